@@ -1,0 +1,21 @@
+import { homeDir } from './home.ts';
+import { errorCode, errorMessage, type Objection, Refusal } from './refusal.ts';
+import { oneLine } from './text.ts';
+
+/** Turns any failure into a cause and a cure. */
+export function diagnose(error: unknown): Objection {
+  if (error instanceof Refusal) return error;
+  const reason = oneLine(errorMessage(error), 400);
+  const code = errorCode(error);
+  if (code === 'ENOSPC' || code === 'EDQUOT') {
+    return { rule: 'disk.full', reason: `The disk is full: ${reason}`, next: 'Free some space, then try again.' };
+  }
+  if (code === 'EROFS' || code === 'EACCES' || code === 'EPERM') {
+    return {
+      rule: 'disk.denied',
+      reason: `A file cannot be used: ${reason}`,
+      next: `Check its permissions; ${homeDir()} must be writable. Under the Bash sandbox, use the plugin's MCP tool "workflow" in place of \`swarm\`.`,
+    };
+  }
+  return { rule: 'internal.error', reason, next: 'Try again, then run `swarm doctor` if it persists.' };
+}

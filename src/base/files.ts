@@ -1,0 +1,43 @@
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { errorCode } from './refusal.ts';
+
+/** Runs a file operation, giving `undefined` where the file is not there. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export function readText(path: string): string | undefined {
+  return ifPresent(() => new TextDecoder().decode(readFileSync(path)));
+}
+
+export function listFolder(path: string): string[] {
+  return ifPresent(() => readdirSync(path)) ?? [];
+}
+
+export function makeFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Replaces a private file in one step, so that a reader sees the old content or the new. */
+export function replaceFile(path: string, content: string, { durable = true } = {}): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  makeFolder(dirname(path));
+  try {
+    writeFileSync(draft, content, { mode: 0o600, flush: durable });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+export function appendText(path: string, text: string): void {
+  makeFolder(dirname(path));
+  appendFileSync(path, text, { mode: 0o600 });
+}

@@ -1,0 +1,50 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Text that is safe on a terminal: no escape sequences, direction overrides, or controls but newline and tab. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
+}
+
+/** Printable text on one line of at most `width` characters. */
+export function oneLine(text: string, width = 100): string {
+  const characters = [...printable(text).replace(/\s+/g, ' ').trim()];
+  return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
+}
+
+/** The start of a long text, with a note of how much is missing. */
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}\n[${text.length - length} more characters]` : text;
+}
+
+/** Someone else's words, marked line by line so that they cannot pass for ours. */
+export function quoted(text: string): string {
+  return printable(text).trim().replace(/^/gm, '> ');
+}
+
+/** "a, b, c and 4 more" */
+export function listed(items: readonly string[], most = 8): string {
+  const shown = items.slice(0, most).map((item) => oneLine(item, 200));
+  return items.length > most ? `${shown.join(', ')} and ${items.length - most} more` : shown.join(', ');
+}
+
+/** "1 file", "2 files" */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** "950", "8.2k", "1.5M" */
+export function compact(count: number): string {
+  if (count < 1000) return String(count);
+  const [divisor, suffix] = count < 999_950 ? [1e3, 'k'] : [1e6, 'M'];
+  return `${Number((count / divisor).toFixed(1))}${suffix}`;
+}
+
+/** One argument of a command that a message suggests. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Joins the parts that are present. */
+export function lines(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join('\n');
+}

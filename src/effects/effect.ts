@@ -1,0 +1,90 @@
+/** What a tool call would do. Paths are absolute and use `/`, with `..`, `~` and symlinks resolved. */
+export type Effect = ReadEffect | SearchEffect | WebEffect | WriteEffect | GitEffect | OwnEffect | UnknownEffect;
+
+/** File content is shown. */
+export interface ReadEffect {
+  kind: 'read';
+  paths: string[];
+}
+
+/** Files or folders are searched. Filtering a pipe is no search. */
+export interface SearchEffect {
+  kind: 'search';
+  paths: string[];
+}
+
+export interface WebEffect {
+  kind: 'web';
+}
+
+export interface WriteEffect {
+  kind: 'write';
+  path: string;
+  /**
+   * `named`: this path changes, and for a folder anything under it may (`rm -r src`, `black .`).
+   * `unnamed`: some files under this folder change, and the text does not say which (`xargs sed -i`, `patch < f`).
+   * `folder`: an empty folder is made or removed, and no file changes.
+   */
+  extent: 'named' | 'unnamed' | 'folder';
+}
+
+export type Harm = 'loses-work' | 'rewrites-history' | 'skips-hooks';
+
+/** A list of arguments is `null` where the text does not show it. */
+export type GitAction =
+  /** `add`. The whole tree is the pathspec `:/`. `untracked` is false for `-u`. */
+  | { action: 'stage'; pathspecs: string[] | null; untracked: boolean }
+  /** `commit`, and whatever else makes new commits: `cherry-pick`, `revert`, `am`. */
+  | { action: 'commit'; pathspecs: string[] | null; all: boolean; amend: boolean }
+  /** `lease` is `--force-with-lease`; `bulk` is `--all`, `--branches` or `--tags`. */
+  | { action: 'push'; remote: string | undefined; refspecs: string[] | null; lease: boolean; bulk: boolean }
+  /** Publishing through a forge's CLI. `merge` changes the base branch. */
+  | { action: 'publish'; verb: 'request' | 'merge' | 'release' }
+  /** Brings in other commits. `onto` is the revision named, if any. */
+  | { action: 'integrate'; verb: 'merge' | 'rebase' | 'pull'; onto: string | undefined }
+  /** `--continue`, `--abort`, `--skip` or `--quit` of an operation under way. */
+  | { action: 'conclude' }
+  /** Swaps the working files and keeps them safe: a branch switch, a stash or its return, a bisect step. */
+  | { action: 'swap'; verb: 'switch' | 'stash' | 'unstash' }
+  /** Moves the branch and keeps the files: a soft or mixed `reset` to a commit. */
+  | { action: 'rewind'; to: string | undefined }
+  /** Changes only refs or the index: a new branch at HEAD, a tag, a fetch, unstaging. */
+  | { action: 'local' }
+  /** `what` names the command; `instead` is a sentence with a harmless way to the same end. */
+  | { action: 'destructive'; harm: Harm; what: string; instead: string };
+
+/** `dir` is where the command runs, after `cd` and `-C`. */
+export type GitEffect = { kind: 'git'; dir: string } & GitAction;
+
+/** A call of this plugin's CLI or of the client. A word that the text does not show is `null`. */
+export interface OwnEffect {
+  kind: 'own';
+  program: 'swarm' | 'claude';
+  args: (string | null)[];
+}
+
+/** Code runs whose effects the text does not show. */
+export interface UnknownEffect {
+  kind: 'unknown';
+}
+
+/** The effects of one call, in the order they would happen. Harmless commands add none. */
+export interface Reading {
+  effects: Effect[];
+  /**
+   * The call is nothing but bare `swarm` and everyday `git` commands with literal arguments, so that its effects are
+   * all that it does. Only such a call may ever skip the person's permission prompt.
+   */
+  plain: boolean;
+  /** Set where the text is past a stated limit of size or nesting, and was not read. */
+  overLimit?: string;
+}
+
+export interface ToolCall {
+  tool: string;
+  input: Record<string, unknown>;
+  /** The directory that relative paths in a command start from. */
+  cwd: string;
+  /** The root that tools with project-relative paths start from. */
+  projectDir: string;
+}

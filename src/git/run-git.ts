@@ -1,0 +1,74 @@
+import { errorCode, refuse } from '../base/refusal.ts';
+import { oneLine } from '../base/text.ts';
+
+export interface GitOptions {
+  env?: Record<string, string>;
+  input?: string | Uint8Array;
+  timeoutMs?: number;
+}
+
+export interface GitResult {
+  status: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Variables that a surrounding git hook sets, and that would point our commands at its repository. */
+const NO_INHERITED_REPOSITORY = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+  GIT_COMMON_DIR: undefined,
+};
+
+/** Runs git with no shell and no prompt. Reading never takes the user's index lock. */
+export function runGit(dir: string, args: readonly string[], options: GitOptions = {}): GitResult {
+  const { env, input, timeoutMs = 100_000 } = options;
+  const result = process.getBuiltinModule('node:child_process').spawnSync('git', ['-C', dir, ...args], {
+    env: {
+      ...process.env,
+      ...NO_INHERITED_REPOSITORY,
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_TERMINAL_PROMPT: '0',
+      LC_ALL: 'C',
+      ...env,
+    },
+    input,
+    timeout: timeoutMs,
+    maxBuffer: 1024 * 1024 * 1024,
+    windowsHide: true,
+  });
+  if (errorCode(result.error) === 'ENOENT') {
+    refuse('git.missing', 'git is not on the PATH.', 'Install git, then try again.');
+  }
+  if (result.status === null) {
+    const cause = result.error?.message ?? result.signal;
+    refuse('git.failed', `git did not finish in ${dir}: ${cause}.`, 'Try again; `swarm doctor` checks the setup.');
+  }
+  return { status: result.status, stdout: result.stdout, stderr: result.stderr.toString() };
+}
+
+/** The output of a git command that must succeed, without its final newline. */
+export function git(dir: string, args: readonly string[], options?: GitOptions): string {
+  const { status, stdout, stderr } = runGit(dir, args, options);
+  if (status !== 0) {
+    refuse('git.failed', `git failed in ${dir}: ${oneLine(stderr, 400)}`, 'Mend what git reports, then try again.');
+  }
+  return withoutFinalNewline(stdout);
+}
+
+/** The output of a git command whose failure is an answer. */
+export function tryGit(dir: string, args: readonly string[], options?: GitOptions): string | undefined {
+  const { status, stdout } = runGit(dir, args, options);
+  return status === 0 ? withoutFinalNewline(stdout) : undefined;
+}
+
+/** The entries of output made with `-z`. */
+export function entries(output: string | undefined): string[] {
+  return (output ?? '').split('\0').filter(Boolean);
+}
+
+function withoutFinalNewline(output: Buffer): string {
+  return output.toString().replace(/\n$/, '');
+}

@@ -1,0 +1,119 @@
+import { Argument, Command, CommanderError, Option } from 'commander';
+import * as z from 'zod/mini';
+import { parseJson } from '../base/json-file.ts';
+import { refuse } from '../base/refusal.ts';
+import { oneLine } from '../base/text.ts';
+import { type AnyOperation, CATALOG } from './catalog.ts';
+
+export interface Request {
+  name: string;
+  operation: AnyOperation;
+  input: Record<string, unknown>;
+  json: boolean;
+  session: string | undefined;
+}
+
+/** Reads `swarm` arguments, for the CLI, a slash command, or a hook that judges the line. A string is help to show. */
+export async function parseCommandLine(args: readonly string[]): Promise<Request | string> {
+  let shown = '';
+  let request: Request | undefined;
+  const show = (text: string): void => {
+    shown += text;
+  };
+  const program = new Command('swarm')
+    .description('Runs and reports on an enforced multi-agent workflow in Claude Code.')
+    .version((await import('../../package.json')).version)
+    .option('--session <id>', 'the session whose workflow is meant')
+    .option('--json', 'print the result as JSON')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeOut: show, writeErr: show, outputError: () => {} })
+    .exitOverride();
+  const [first = ''] = args;
+  for (const [name, load] of Object.entries(CATALOG)) {
+    if (Object.hasOwn(CATALOG, first) && name !== first) continue;
+    const { default: operation } = await load();
+    addCommand(program, name, operation, (input) => {
+      const { json = false, session } = program.opts<{ json?: boolean; session?: string }>();
+      request = { name, operation, input, json, session };
+    });
+  }
+  try {
+    program.parse(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    const help = Object.hasOwn(CATALOG, first) ? `swarm ${first} --help` : 'swarm --help';
+    if (!shown) refuse('input.invalid', oneLine(error.message.replace(/^error: /, ''), 300), `See \`${help}\`.`);
+  }
+  return request ?? shown;
+}
+
+function addCommand(
+  program: Command,
+  name: string,
+  operation: AnyOperation,
+  accept: (input: Record<string, unknown>) => void,
+): void {
+  const command = program.command(name).description(operation.summary);
+  const shape: Record<string, z.ZodMiniType> = operation.input.shape;
+  const positionals: string[] = operation.positionals ?? [];
+  const readers: [key: string, read: () => unknown][] = [];
+  for (const key of [...positionals, ...Object.keys(shape).filter((other) => !positionals.includes(other))]) {
+    const field = fieldOf(shape[key] as z.ZodMiniType);
+    const flag = key.replace(/[A-Z]/g, '-$&').replaceAll('_', '-').toLowerCase();
+    const label = field.type === 'list' ? `${flag}...` : flag;
+    if (positionals.includes(key)) {
+      command.addArgument(new Argument(field.optional ? `[${label}]` : `<${label}>`, field.help));
+      readers.push([key, () => convert(key, field, command.processedArgs[positionals.indexOf(key)])]);
+      continue;
+    }
+    const toggle = field.onByDefault ? `--no-${flag}` : `--${flag}`;
+    const option = new Option(field.type === 'boolean' ? toggle : `--${flag} <${label}>`, field.help);
+    command.addOption(option);
+    readers.push([key, () => convert(key, field, command.getOptionValue(option.attributeName()))]);
+  }
+  command.action(() => {
+    const given = readers.map(([key, read]) => [key, read()] as const);
+    accept(Object.fromEntries(given.filter(([, value]) => value !== undefined)));
+  });
+}
+
+interface Field {
+  type: 'boolean' | 'number' | 'text' | 'list' | 'json';
+  optional: boolean;
+  onByDefault: boolean;
+  help: string;
+}
+
+function fieldOf(schema: z.ZodMiniType): Field {
+  const absent = z.safeParse(schema, undefined);
+  let inner = schema;
+  let help = z.globalRegistry.get(inner)?.description;
+  while ('innerType' in inner.def) {
+    inner = inner.def.innerType as z.ZodMiniType;
+    help ??= z.globalRegistry.get(inner)?.description;
+  }
+  const choices = inner instanceof z.ZodMiniEnum ? `(${inner.options.join(', ')})` : '';
+  return {
+    type: typeOf(inner),
+    optional: absent.success,
+    onByDefault: absent.data === true,
+    help: `${help ?? ''} ${choices}`.trim(),
+  };
+}
+
+function typeOf(schema: z.ZodMiniType): Field['type'] {
+  const { type } = schema.def;
+  if (type === 'boolean' || type === 'number') return type;
+  if (type === 'string' || type === 'enum' || type === 'literal') return 'text';
+  return schema instanceof z.ZodMiniArray && typeOf(schema.def.element as z.ZodMiniType) === 'text' ? 'list' : 'json';
+}
+
+function convert(key: string, { type }: Field, value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? value : undefined;
+  if (typeof value !== 'string') return value;
+  if (type === 'number') return Number(value);
+  if (type !== 'json') return value;
+  const parsed = parseJson(value);
+  if (parsed.problem !== undefined) refuse('input.invalid', `${key}: ${parsed.problem}.`, 'Give it as JSON.');
+  return parsed.value;
+}

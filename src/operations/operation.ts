@@ -1,0 +1,79 @@
+import * as z from 'zod/mini';
+import { refuse } from '../base/refusal.ts';
+import { validate } from '../base/validate.ts';
+
+/**
+ * Who may run an operation. `read`: anyone. `steer`: the main thread or the person. `person`: the person, from a typed
+ * slash command or an interactive terminal. `owner`: the person, from a script of their own as well.
+ */
+export type Access = 'read' | 'steer' | 'person' | 'owner';
+
+/** Where a request came from. Each interface builds one. */
+export interface Caller {
+  cwd: string;
+  sessionId: string | undefined;
+  /** `person` typed it; `script` is outside the client, with no terminal; `model` is anything under the client. */
+  who: 'person' | 'script' | 'model';
+  /** Whether `text` may hold colour. */
+  colour: boolean;
+  signal: AbortSignal;
+  progress(line: string): void;
+  stdin(): Promise<string>;
+}
+
+export interface Reply<Data = unknown> {
+  /** What `--json` prints. */
+  data: Data;
+  /** What a person or the model reads. Text from elsewhere has been through `printable`. */
+  text: string;
+  /** The operation ran and its answer is "no", as with a failed gate. The CLI exits 1. */
+  failed?: boolean;
+}
+
+/** One thing the plugin can do. The CLI, the slash commands and the MCP server are adapters over these. */
+export interface Operation<Input extends z.ZodMiniObject = z.ZodMiniObject, Data = unknown> {
+  summary: string;
+  input: Input;
+  /** The input keys that a command line gives by position. The others are `--options`. */
+  positionals?: (keyof z.output<Input> & string)[];
+  access(input: z.output<Input>): Access;
+  /** True where it reads and runs nothing outside the plugin, so that it needs no permission prompt. */
+  bookkeeping?(input: z.output<Input>): boolean;
+  run(input: z.output<Input>, caller: Caller): Reply<Data> | Promise<Reply<Data>>;
+}
+
+export function defineOperation<Input extends z.ZodMiniObject, Data>(
+  operation: Operation<Input, Data>,
+): Operation<Input, Data> {
+  return operation;
+}
+
+/** Gives an input field the text that `--help` and the MCP schema show. */
+export function described<S extends z.ZodMiniType>(schema: S, description: string): S {
+  z.globalRegistry.add(schema, { description });
+  return schema;
+}
+
+export function parseInput<Input extends z.ZodMiniObject>(operation: Operation<Input>, raw: unknown): z.output<Input> {
+  const checked = validate(operation.input, raw);
+  if (checked.problem !== undefined) refuse('input.invalid', `${checked.problem}.`, 'Correct it and try again.');
+  return checked.value;
+}
+
+/** Validates, checks the caller's standing, and runs. Every interface comes through here. */
+export async function perform<Input extends z.ZodMiniObject, Data>(
+  operation: Operation<Input, Data>,
+  raw: unknown,
+  caller: Caller,
+): Promise<Reply<Data>> {
+  const input = parseInput(operation, raw);
+  const access = operation.access(input);
+  if ((access === 'person' && caller.who !== 'person') || (access === 'owner' && caller.who === 'model')) {
+    refuse(
+      'person.only',
+      'Only the person can decide this, and the call did not come from them.',
+      'They can type the matching /agent-swarm: command, or run this in an interactive terminal of their own.',
+    );
+  }
+  return operation.run(input, caller);
+}

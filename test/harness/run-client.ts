@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { parseJsonLines } from '../../src/base/json-lines.ts';
+import { CLIENT_BINARY } from './client-binary.ts';
+import { PLUGIN_ROOT, type Sandbox } from './sandbox.ts';
+import { ScriptedModel, type Scripts } from './scripted-model.ts';
+
+export interface RunOptions {
+  scripts?: Scripts;
+  prompt?: string;
+  /** The id for a new session. */
+  session?: string;
+  /** The id of a session to carry on. */
+  resume?: string;
+  /** Folders to load plugins from. By default, this checkout. */
+  plugins?: string[];
+  /** With `default`, whatever would prompt the person is denied. */
+  permissions?: 'granted' | 'default';
+  args?: string[];
+  env?: Record<string, string>;
+  cwd?: string;
+}
+
+export interface Run {
+  session: string;
+  model: ScriptedModel;
+  code: number | null;
+  stdout: string;
+  stderr: string;
+  // biome-ignore lint/suspicious/noExplicitAny: the client's stream has many shapes
+  events: any[];
+}
+
+const GRANTED = 'Bash,Read,Edit,Write,Agent,Grep,Glob,Skill,mcp__plugin_agent-swarm_swarm';
+
+/** One headless run of the real client against a scripted model. */
+export async function runClient(box: Sandbox, options: RunOptions = {}): Promise<Run> {
+  const { scripts = {}, prompt = '[[main]]', resume, plugins = [PLUGIN_ROOT], args = [], cwd = box.repo } = options;
+  const session = resume ?? options.session ?? randomUUID();
+  const model = await ScriptedModel.start(scripts);
+  const child = spawn(
+    CLIENT_BINARY,
+    [
+      ...['-p', prompt, '--output-format', 'stream-json', '--verbose', resume ? '--resume' : '--session-id', session],
+      ...plugins.flatMap((folder) => ['--plugin-dir', folder]),
+      ...(options.permissions === 'default'
+        ? ['--permission-mode', 'default']
+        : ['--permission-mode', 'acceptEdits', '--allowedTools', GRANTED]),
+      ...args,
+    ],
+    { cwd, env: { ...box.env, ...model.env, ...options.env }, stdio: ['ignore', 'pipe', 'pipe'], timeout: 110_000 },
+  );
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  model.close();
+  return { session, model, code, stdout, stderr, events: parseJsonLines(stdout) };
+}
