@@ -1,0 +1,150 @@
+import { errorCode, errorMessage } from './refusal.ts';
+
+export interface ProcessRequest {
+  command: string;
+  args: readonly string[];
+  /** Runs `command` as a line of the system's shell, or of the shell at this path. */
+  shell?: boolean | string;
+  cwd: string;
+  /** The whole environment: nothing is inherited. */
+  env: NodeJS.ProcessEnv;
+  input?: string | Uint8Array;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** The most output, both streams together, before the process counts as flooding. */
+  maxBytes?: number;
+  onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
+  /** `false` leaves the result's output empty, for a caller that streams it elsewhere. */
+  capture?: boolean;
+}
+
+export interface ProcessResult {
+  outcome: 'exited' | 'timeout' | 'cancelled' | 'flooded' | 'missing';
+  /** `null` when the process never started, or a signal ended it. */
+  code: number | null;
+  stdout: string;
+  stderr: string;
+  ms: number;
+}
+
+const MOST_BYTES = 64 * 1024 * 1024;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** How long output may still arrive after the exit, from a background process that inherited the pipes. */
+const DRAIN_MS = 250;
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const running = new Set<number>();
+
+/** Runs a program to its end, or ends it along with everything that it started. */
+export function runProcess(request: ProcessRequest): Promise<ProcessResult> {
+  const { command, args, shell, cwd, env, input, timeoutMs, signal, onOutput } = request;
+  const { maxBytes = MOST_BYTES, capture = true } = request;
+  const started = performance.now();
+  const result: ProcessResult = { outcome: 'exited', code: null, stdout: '', stderr: '', ms: 0 };
+  if (signal?.aborted) return Promise.resolve({ ...result, outcome: 'cancelled' });
+
+  return new Promise((resolve, reject) => {
+    const child = process.getBuiltinModule('node:child_process').spawn(command, args, {
+      shell,
+      cwd,
+      env,
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    const { pid } = child;
+    if (pid === undefined) {
+      child.once('error', (error) => resolve({ ...result, outcome: 'missing', stderr: errorMessage(error) }));
+      return;
+    }
+    const end = (outcome: ProcessResult['outcome']): void => {
+      if (result.outcome !== 'exited') return;
+      result.outcome = outcome;
+      killTree(pid);
+    };
+    const cancel = (): void => end('cancelled');
+    let timer = setTimeout(end, Math.min(timeoutMs, LONGEST_TIMER_MS), 'timeout');
+    signal?.addEventListener('abort', cancel);
+    const release = endWithThisProcess(pid);
+
+    let bytes = 0;
+    for (const stream of ['stdout', 'stderr'] as const) {
+      child[stream]?.setEncoding('utf8').on('data', (text: string) => {
+        bytes += Buffer.byteLength(text);
+        if (bytes > maxBytes) return end('flooded');
+        if (capture) result[stream] += text;
+        try {
+          onOutput?.(text, stream);
+        } catch (error) {
+          cancel();
+          reject(error);
+        }
+      });
+    }
+    // A program may exit without reading its input.
+    child.stdin?.on('error', () => {}).end(input);
+
+    const closePipes = (): void => {
+      for (const pipe of child.stdio) pipe?.destroy();
+    };
+    child.once('exit', () => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+      release();
+      // The extra turn of the loop reads what is waiting in the pipes, however late the timer fired.
+      timer = setTimeout(() => setImmediate(closePipes), DRAIN_MS);
+    });
+    child.once('close', (code) => {
+      clearTimeout(timer);
+      resolve({ ...result, code, ms: Math.round(performance.now() - started) });
+    });
+  });
+}
+
+/** Kills a process, its process group, and the descendants that left that group. */
+export function killTree(pid: number): void {
+  // To the system, 0 means our own group and -1 every process.
+  if (!Number.isInteger(pid) || pid <= 1) return;
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  if (process.platform === 'win32') {
+    spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+    return;
+  }
+  const table = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8', timeout: 5000 }).stdout;
+  const pairs = [...(table ?? '').matchAll(/(\d+) +(\d+)/g)];
+  const tree = new Set([pid]);
+  for (const member of tree) {
+    for (const [, child, parent] of pairs) if (Number(parent) === member) tree.add(Number(child));
+  }
+  for (const target of [...tree].flatMap((member) => [-member, member])) {
+    try {
+      process.kill(target, 'SIGKILL');
+    } catch (error) {
+      if (errorCode(error) !== 'ESRCH' && errorCode(error) !== 'EPERM') throw error;
+    }
+  }
+}
+
+/** A child in a group of its own gets neither the terminal's Ctrl-C nor our caller's kill, so we pass them on. */
+function endWithThisProcess(pid: number): () => void {
+  const listen = (method: 'on' | 'off'): void => {
+    process[method]('exit', killRunning);
+    for (const name of ENDING_SIGNALS) process[method](name, onEndingSignal);
+  };
+  if (running.size === 0) listen('on');
+  running.add(pid);
+  return () => {
+    running.delete(pid);
+    if (running.size === 0) listen('off');
+  };
+}
+
+function killRunning(): void {
+  for (const pid of running) killTree(pid);
+}
+
+function onEndingSignal(name: NodeJS.Signals): void {
+  // Another listener has taken the signal on itself, and will cancel or exit.
+  if (process.listenerCount(name) > 1) return;
+  killRunning();
+  process.off(name, onEndingSignal).kill(process.pid, name);
+}
