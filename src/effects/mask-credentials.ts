@@ -1,0 +1,69 @@
+import { oneLine } from '../base/text.ts';
+
+const MOST_SCANNED = 4000;
+const MOST_KEPT = 400;
+const MASK = '***';
+const OMITTED = '…';
+
+// A quote that never closes runs to the end, since the text may have been cut inside it.
+const WORD = String.raw`(?:\$?'[^']*(?:'|$)|"(?:\\[^]?|[^"\\])*(?:"|$)|\\[^]|[^\s'"\\;&|<>])+`;
+const SECRET_NAME = String.raw`[\w.-]{0,40}(?:token|secret|passw(?:or)?d|passphrase|pwd|credentials?|(?:api|access|private|auth)[_-]?key|[_-](?:key|pass|pat|auth|dsn)(?![a-z]))[\w.-]{0,40}`;
+
+type Rule = [pattern: RegExp, replacement: string];
+
+function rule(source: string, replacement: string, flags = 'g'): Rule {
+  return [new RegExp(source, flags), replacement];
+}
+
+function contentRules(): Rule[] {
+  return [
+    rule(
+      String.raw`(?<!<)(<<-?[ \t]*\\?(['"]?)([^\s'"<;&|)]+)\2[^\n]*)\n[^]*?(?:(?<=\n)\t*\3(?=\n|$)|$)`,
+      `$1 ${OMITTED}`,
+    ),
+    rule(String.raw`@(['"])\r?\n[^]*?(?:\n\1@|$)`, OMITTED),
+    rule(String.raw`(<<<\s*)${WORD}`, `$1${OMITTED}`),
+    rule(String.raw`\b(echo|printf|Write-Output)(?:[ \t]+${WORD})+`, `$1 ${OMITTED}`),
+    rule(String.raw`\b((?:Set|Add)-Content[ \t]+(?:-\w*Path[ \t]+)?${WORD})(?:[ \t]+${WORD})+`, `$1 ${OMITTED}`, 'gi'),
+    rule(String.raw`(?:'[^']*'|"[^"]*")(?=\s*(?:\|\s*(?:Set-Content|Add-Content|Out-File)))`, OMITTED, 'gi'),
+    rule(String.raw`(\s-Value\s+|::(?:Write|Append)All\w+\([^,]*,\s*)${WORD}`, `$1${OMITTED}`, 'gi'),
+    rule(
+      String.raw`\b((?:python[\d.]*|node|tsx|bun|deno|ruby|perl|php)\b[^'"\n;&|]*?\s(?:-[a-zA-Z0-9]*[ceEpr]|--eval|--print|eval)[\s=]*)(?=['"$])${WORD}`,
+      `$1${OMITTED}`,
+    ),
+    rule(String.raw`\b(g?sed|sd|yq)((?:[ \t]+${WORD})+)`, '$1$2'),
+  ];
+}
+
+function credentialRules(): Rule[] {
+  return [
+    rule(String.raw`(://)[^\s/'"]+@`, `$1${MASK}@`),
+    rule(String.raw`\b((?:authorization|cookie|${SECRET_NAME})\\?["']?:\s*\\?["']?)(?!//)[^'"\n]+`, `$1${MASK}`, 'gi'),
+    rule(String.raw`(?<![\w.-])(${SECRET_NAME}(?:=|\s+=\s+))${WORD}`, `$1${MASK}`, 'gi'),
+    rule(String.raw`((?:\s-|\b(?:set|config)\s+\S*?)${SECRET_NAME}\s+)(?!-)${WORD}`, `$1${MASK}`, 'gi'),
+    rule(String.raw`([?&](?:key|sig|signature|code|x-amz-[\w-]+)=)[^\s&'"]+`, `$1${MASK}`, 'gi'),
+    rule(
+      String.raw`(\b(?:curl|https?|xh)\b[^\n;|]*?\s(?:-[a-zA-Z]*[uab]|--(?:proxy-)?user|--cookie)[\s=]*)(?=\S*[:=])${WORD}`,
+      `$1${MASK}`,
+    ),
+    rule(String.raw`(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|twine)\b[^\n;&|]*?\s-p\s*)${WORD}`, `$1${MASK}`),
+    rule(
+      String.raw`(\bredis-cli\b[^\n;&|]*?\s-a\s*|\bsecret set\b[^\n;&|]*?\s(?:-b|--body)[\s=]*|\b[Bb]earer\s+)${WORD}`,
+      `$1${MASK}`,
+    ),
+    rule(
+      String.raw`\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|npm_|pypi-|hf_|AKIA|ASIA|AIza|eyJ)[\w.-]{16,}`,
+      MASK,
+    ),
+    rule(String.raw`-----BEGIN [^]*?(?:-----END [^-]*-----|$)`, MASK),
+  ];
+}
+
+/** A command as the log keeps it: one bounded line, with no credentials and no text that is bound for a file. */
+export function loggable(command: string): string {
+  const scanned =
+    command.length > MOST_SCANNED ? command.slice(0, MOST_SCANNED).replace(/\S{1,200}$/, OMITTED) : command;
+  const rules = [...contentRules(), ...credentialRules()];
+  const masked = rules.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), scanned);
+  return oneLine(masked, MOST_KEPT);
+}
