@@ -3,6 +3,7 @@ import { build } from 'esbuild';
 
 const ENTRIES = {
   swarm: 'scripts/swarm.ts',
+  'mcp-server': 'scripts/mcp-server.ts',
 };
 
 rmSync('dist', { recursive: true, force: true });

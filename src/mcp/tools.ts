@@ -1,0 +1,19 @@
+import type { AnyOperation } from '../operations/catalog.ts';
+import type { RateClass } from './rate-limiter.ts';
+
+/** An operation, offered as a tool. Its summary is the tool's description and its schema the tool's input. */
+export interface Tool {
+  load(): Promise<{ default: AnyOperation }>;
+  rate: RateClass;
+  /** The error code for a failure that nothing else names. */
+  code?: string;
+  /** Error codes by rule id (`agent.unknown`) or by family (`agent.*`). */
+  codes?: Record<string, string>;
+}
+
+/** Every tool of the MCP server by name. Importing this loads no operation. */
+export const TOOLS: Record<string, Tool> = {
+  // The workflow
+  // Delegation
+  // The panel
+};

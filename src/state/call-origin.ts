@@ -1,0 +1,40 @@
+import { rmSync, statSync } from 'node:fs';
+import { ifPresent, listFolder, readText, replaceFile } from '../base/files.ts';
+import { stateDir } from '../base/home.ts';
+import { parseJsonLines } from '../base/json-lines.ts';
+
+/** Where a call to the MCP server was made. The server's own environment names the wrong session after `/clear`. */
+export interface CallOrigin {
+  sessionId: string;
+  cwd: string;
+}
+
+const TOOL_USE_ID = /^[\w-]{1,200}$/;
+
+/** A permission prompt can stand between the hook and the server overnight. */
+const KEPT_MS = 24 * 60 * 60_000;
+
+export function recordCallOrigin(toolUseId: string, { sessionId, cwd }: CallOrigin): void {
+  if (!TOOL_USE_ID.test(toolUseId)) return;
+  removeLeftovers();
+  replaceFile(stateDir('calls', toolUseId), JSON.stringify({ sessionId, cwd }), { durable: false });
+}
+
+/** What the hook recorded for a call, given once. */
+export function takeCallOrigin(toolUseId: unknown): CallOrigin | undefined {
+  if (typeof toolUseId !== 'string' || !TOOL_USE_ID.test(toolUseId)) return undefined;
+  const path = stateDir('calls', toolUseId);
+  const text = readText(path);
+  if (text === undefined) return undefined;
+  rmSync(path, { force: true });
+  return parseJsonLines<CallOrigin>(text)[0];
+}
+
+/** A call that was refused or declined never reaches the server, so nothing takes its record. */
+function removeLeftovers(): void {
+  for (const name of listFolder(stateDir('calls'))) {
+    const path = stateDir('calls', name);
+    const written = ifPresent(() => statSync(path).mtimeMs);
+    if (written !== undefined && Date.now() - written > KEPT_MS) rmSync(path, { force: true });
+  }
+}
