@@ -9,6 +9,7 @@ export const CATALOG: Record<string, () => Promise<{ default: AnyOperation }>> =
   // The person's decisions
   // Evidence
   // Reports
+  inventory: () => import('./inventory.ts'),
   // Delegation tools
   // The panel
   // Setup

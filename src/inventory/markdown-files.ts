@@ -1,0 +1,50 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { ifPresent, listFolder } from '../base/files.ts';
+import { errorMessage } from '../base/refusal.ts';
+import type { Survey } from './survey.ts';
+
+/** The client passes over a larger agent file. */
+export const MOST_MARKDOWN_BYTES: number = 1024 * 1024;
+
+export interface MarkdownFile {
+  path: string;
+  /** The folders between the searched one and the file. */
+  within: string[];
+  /** The file's name without `.md`. */
+  stem: string;
+  text: string;
+}
+
+function orSkip<T>(survey: Survey, path: string, read: () => T[]): T[] {
+  try {
+    return ifPresent(read) ?? [];
+  } catch (error) {
+    survey.skip(path, errorMessage(error));
+    return [];
+  }
+}
+
+export function namesIn(survey: Survey, folder: string): string[] {
+  return orSkip(survey, folder, () => listFolder(folder));
+}
+
+/** The Markdown file at `start`, or all of them under it. Links are followed, and each folder is entered once. */
+export function markdownFiles(survey: Survey, start: string): MarkdownFile[] {
+  const entered = new Set<string>();
+  const visit = (path: string, route: string[]): MarkdownFile[] =>
+    orSkip(survey, path, () => {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (stats?.isDirectory()) {
+        const real = realpathSync.native(path);
+        if (entered.has(real)) return [];
+        entered.add(real);
+        return listFolder(path).flatMap((name) => (name === '.git' ? [] : visit(join(path, name), [...route, name])));
+      }
+      if (!stats?.isFile() || !path.endsWith('.md')) return [];
+      if (stats.size > MOST_MARKDOWN_BYTES) throw new Error('it is larger than 1 MiB');
+      const text = new TextDecoder().decode(readFileSync(path));
+      return [{ path, within: route.slice(0, -1), stem: basename(path, '.md'), text }];
+    });
+  return visit(start, []);
+}

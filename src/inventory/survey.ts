@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { clientDir } from '../base/home.ts';
+import { lazy } from '../base/lazy.ts';
+import { type Fields, fieldsOf, readClientJson } from './client-json.ts';
+import { findPlugins, type Plugin } from './plugins.ts';
+
+export type Scope = 'plugin' | 'user' | 'project' | 'local' | 'managed';
+
+export interface Skipped {
+  path: string;
+  problem: string;
+}
+
+export interface SettingsFile {
+  scope: Scope;
+  path: string;
+  values: Fields;
+}
+
+export const MANAGED_DIR: string =
+  { darwin: '/Library/Application Support/ClaudeCode', win32: 'C:\\Program Files\\ClaudeCode' }[
+    process.platform as string
+  ] ?? '/etc/claude-code';
+
+/** A folder and those above it, nearest first. */
+export function ancestors(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
+}
+
+/** One look at the client's files for a session that starts in `projectDir`. It notes each file that it cannot use. */
+export class Survey {
+  readonly projectDir: string;
+  /** The repository's root, or the project folder outside a repository. */
+  readonly root: string;
+  /** The folders whose `.claude` belongs to the project, nearest first. */
+  readonly projectFolders: string[];
+  readonly skipped: Skipped[] = [];
+
+  constructor(projectDir: string) {
+    this.projectDir = resolve(projectDir);
+    const above = ancestors(this.projectDir);
+    const root = above.find((folder) => existsSync(join(folder, '.git')));
+    const home = above.indexOf(homedir());
+    this.root = root ?? this.projectDir;
+    this.projectFolders = above.filter((_, index) => {
+      return (home < 0 || index < home) && (root === undefined || index <= above.indexOf(root));
+    });
+  }
+
+  /** The settings files, weakest first. */
+  readonly settings: () => SettingsFile[] = lazy(() => {
+    const files: [Scope, string][] = [
+      ['user', join(clientDir(), 'settings.json')],
+      ['project', join(this.projectDir, '.claude/settings.json')],
+      ['local', join(this.projectDir, '.claude/settings.local.json')],
+      ['local', join(this.root, '.claude/settings.local.json')],
+      ['managed', join(MANAGED_DIR, 'managed-settings.json')],
+    ];
+    return files
+      .filter(([, path], index) => files.findIndex(([, other]) => other === path) === index)
+      .map(([scope, path]) => ({ scope, path, values: this.json(path) }));
+  });
+
+  readonly plugins: () => Plugin[] = lazy(() => findPlugins(this));
+
+  /** A setting that holds an object, merged key by key across the files. */
+  merged(key: string): Fields {
+    return Object.assign({}, ...this.settings().map(({ values }) => fieldsOf(values[key])));
+  }
+
+  /** Where the client looks for the person's own `agents`, `skills` or `commands`, weakest first. */
+  folders(kind: 'agents' | 'skills' | 'commands'): { scope: Scope; path: string }[] {
+    const user = { scope: 'user' as const, path: join(clientDir(), kind) };
+    const project = this.projectFolders
+      .toReversed()
+      .map((folder) => ({ scope: 'project' as const, path: join(folder, '.claude', kind) }));
+    const managed = { scope: 'managed' as const, path: join(MANAGED_DIR, '.claude', kind) };
+    return kind === 'agents' ? [user, ...project, managed] : [...project, user, managed];
+  }
+
+  json(path: string): Fields {
+    const read = readClientJson(path);
+    if (read.problem === undefined) return read.value;
+    this.skip(path, read.problem);
+    return {};
+  }
+
+  skip(path: string, problem: string): void {
+    if (!this.skipped.some((other) => other.path === path && other.problem === problem)) {
+      this.skipped.push({ path, problem });
+    }
+  }
+}
