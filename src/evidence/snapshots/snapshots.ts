@@ -1,0 +1,36 @@
+import { type MergeResult, mergeIntoRoot } from './merge-into-root.ts';
+import { restorePaths } from './restore-paths.ts';
+import { Store } from './store.ts';
+import { takeSnapshot } from './take-snapshot.ts';
+import { type Change, diffTrees, overlayTree, patchTrees, readPaths } from './trees.ts';
+
+export type { Change };
+
+/** A snapshot is a tree id. A path names one file, literally, from the project's root. */
+export interface Snapshots {
+  /** Records the project, or one of its linked worktrees, byte for byte. Ignored files are left out. */
+  take(dir?: string): string;
+  diff(from: string, to: string): Change[];
+  patch(from: string, to: string, paths?: readonly string[]): string;
+  /** The content of each path, in order; `undefined` where the tree lacks it. */
+  read(tree: string, paths: readonly string[]): (Buffer | undefined)[];
+  /** The base tree with those paths as they are, or are absent, in the source. */
+  overlay(base: string, source: string, paths: readonly string[]): string;
+  /** Puts those paths of the project as the tree has them. Refuses if that would destroy any other file. */
+  restore(tree: string, paths: readonly string[]): void;
+  /** Merges the change from `base` to `theirs` into the project's files. With any conflict, nothing is written. */
+  merge(base: string, theirs: string): MergeResult;
+}
+
+export function snapshotsOf(root: string, workflowId: string): Snapshots {
+  const store = new Store(root, workflowId);
+  return {
+    take: (dir = root) => takeSnapshot(store, dir),
+    diff: (from, to) => diffTrees(store, from, to),
+    patch: (from, to, paths) => patchTrees(store, from, to, paths),
+    read: (tree, paths) => readPaths(store, tree, paths).map((version) => version?.content),
+    overlay: (base, source, paths) => overlayTree(store, base, source, paths),
+    restore: (tree, paths) => restorePaths(store, tree, paths),
+    merge: (base, theirs) => mergeIntoRoot(store, base, theirs),
+  };
+}

@@ -1,0 +1,140 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { readText } from '../base/files.ts';
+import { lazy } from '../base/lazy.ts';
+import { findIgnored } from './find-ignored.ts';
+import { entries, git, tryGit } from './run-git.ts';
+import { AGENT_WORKTREES, batches, NO_MONITOR } from './work-tree.ts';
+
+export interface Checkout {
+  root: string;
+  /** The git directory that all worktrees of one repository share. */
+  commonDir: string;
+}
+
+export interface DirtyFile {
+  path: string;
+  staged: boolean;
+  unstaged: boolean;
+  untracked: boolean;
+  conflicted: boolean;
+}
+
+export type GitOperation = 'merge' | 'rebase' | 'cherry-pick' | 'revert';
+
+/** A rebase comes first, because it merges and picks on its way. */
+const OPERATION_MARKERS: [string, GitOperation][] = [
+  ['rebase-merge', 'rebase'],
+  ['rebase-apply/rebasing', 'rebase'],
+  ['MERGE_HEAD', 'merge'],
+  ['CHERRY_PICK_HEAD', 'cherry-pick'],
+  ['REVERT_HEAD', 'revert'],
+];
+
+/** The checkout that holds a path, with symlinks resolved as git resolves them. The path need not exist. */
+export function findCheckout(path: string): Checkout | undefined {
+  const found = locate(path);
+  if (!found) return undefined;
+  const common = resolve(found.gitDir, readText(join(found.gitDir, 'commondir'))?.trim() ?? '.');
+  return { root: found.root, commonDir: existsSync(common) ? realpathSync(common) : common };
+}
+
+export function headCommit(dir: string): string | undefined {
+  return tryGit(dir, ['rev-parse', '--quiet', '--verify', 'HEAD^{commit}']);
+}
+
+/** `undefined` on a detached HEAD. */
+export function currentBranch(dir: string): string | undefined {
+  return tryGit(dir, ['symbolic-ref', '--quiet', 'HEAD'])?.replace(/^refs\/heads\//, '');
+}
+
+export function defaultBranch(dir: string): string | undefined {
+  const format = '--format=%(refname) %(symref)';
+  const listing = tryGit(dir, ['for-each-ref', format, 'refs/heads', 'refs/remotes']);
+  if (!listing) return undefined;
+  const heads = [...listing.matchAll(/^refs\/remotes\/(\S+)\/HEAD refs\/remotes\/\1\/(\S+)$/gm)];
+  const remoteHead = heads.find(([, remote]) => remote === 'origin') ?? heads[0];
+  if (remoteHead) return remoteHead[2];
+  const names = new Set([...listing.matchAll(/^refs\/(?:heads|remotes\/[^/]+)\/(\S+)/gm)].map(([, name]) => name));
+  const usual = ['main', 'master'].find((name) => names.has(name));
+  const name = usual ?? tryGit(dir, ['config', 'init.defaultBranch']);
+  return names.has(name) ? name : undefined;
+}
+
+/** Where a bare `git push` goes, or else the likeliest remote. */
+export function pushRemote(dir: string): string | undefined {
+  const remotes = tryGit(dir, ['remote'])?.split('\n').filter(Boolean) ?? [];
+  if (remotes.length < 2) return remotes[0];
+  const branch = currentBranch(dir);
+  const settings = lazy(() => entries(tryGit(dir, ['config', '-z', '--get-regexp', '^(branch|remote)\\.'])));
+  const configured = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`].map((key) =>
+    settings()
+      .findLast((setting) => setting.startsWith(`${key}\n`))
+      ?.slice(key.length + 1),
+  );
+  return [...configured, 'origin'].find((name) => name && remotes.includes(name)) ?? remotes[0];
+}
+
+export function operationInProgress(dir: string): GitOperation | undefined {
+  const gitDir = locate(dir)?.gitDir;
+  if (!gitDir) return undefined;
+  const marked = OPERATION_MARKERS.find(([marker]) => existsSync(join(gitDir, marker)));
+  if (marked) return marked[1];
+  // Between the commits of a series, only the list of what remains is left.
+  const remaining = readText(join(gitDir, 'sequencer/todo'));
+  if (!remaining) return undefined;
+  return remaining.startsWith('revert') ? 'revert' : 'cherry-pick';
+}
+
+/** What differs from HEAD, relative to the checkout's root. The pathspecs are git's own, relative to `dir`. */
+export function dirtyFiles(dir: string, pathspecs: readonly string[] = []): DirtyFile[] {
+  if (!locate(dir)) return [];
+  const status = [...NO_MONITOR, 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--'];
+  const excludes = (pathspec: string): boolean => /^:(\/?[!^]|\([^)]*exclude)/.test(pathspec);
+  const included = batches(pathspecs.filter((pathspec) => !excludes(pathspec)));
+  const excluded = pathspecs.filter(excludes);
+  // A pathspec that git rejects matches nothing; any other failure must not pass for a clean checkout.
+  const read = pathspecs.length > 0 ? tryGit : git;
+  const files = new Map<string, DirtyFile>();
+  for (const batch of included.length > 0 ? included : [[]]) {
+    for (const entry of entries(read(dir, [...status, ...batch, ...excluded]))) {
+      const [state, path] = [entry.slice(0, 2), entry.slice(3).replace(/\/$/, '')];
+      if (`${path}/`.includes(AGENT_WORKTREES)) continue;
+      const conflicted = /U|AA|DD/.test(state);
+      const untracked = state === '??';
+      const ordinary = !conflicted && !untracked;
+      // After `git rm --cached`, a path is listed as staged and again as untracked.
+      const staged = (ordinary && state[0] !== ' ') || (files.get(path)?.staged ?? false);
+      files.set(path, { path, staged, unstaged: ordinary && state[1] !== ' ', untracked, conflicted });
+    }
+  }
+  return [...files.values()];
+}
+
+/** Whether a remote-tracking branch contains the commit. */
+export function isPushed(dir: string, rev: string): boolean {
+  return Boolean(tryGit(dir, ['for-each-ref', '--count=1', `--contains=${rev}`, 'refs/remotes']));
+}
+
+/** Those of the paths that git ignores, and snapshots with it. `dist/` asks about a folder. */
+export function ignoredPaths(root: string, paths: readonly string[]): Set<string> {
+  return new Set(findIgnored(root, paths, locate(root) !== undefined));
+}
+
+function locate(path: string): { root: string; gitDir: string } | undefined {
+  let present = resolve(path);
+  while (!existsSync(present) && present !== dirname(present)) present = dirname(present);
+  for (let root = realpathSync(present); ; root = dirname(root)) {
+    const gitDir = gitDirIn(root);
+    if (gitDir) return { root, gitDir };
+    if (root === dirname(root)) return undefined;
+  }
+}
+
+function gitDirIn(folder: string): string | undefined {
+  const marker = join(folder, '.git');
+  if (!existsSync(marker)) return undefined;
+  const pointer = statSync(marker).isFile() ? readText(marker)?.match(/^gitdir: (.+)/)?.[1] : undefined;
+  const gitDir = resolve(folder, pointer ?? '.git');
+  return existsSync(join(gitDir, 'HEAD')) ? gitDir : undefined;
+}
