@@ -113,12 +113,12 @@ export class ScriptedModel {
     respond(response, request.body, typeof step === 'function' ? await step(request) : step);
   }
 
-  /** Finds the script and step. A briefing may quote other markers, so the first one in a message counts. */
+  /** Finds the script and step. A briefing may quote other markers, and it comes before the prompt, so the last counts. */
   #place(body: Body): ModelRequest {
     const markers = body.messages.map(({ role, content }) => {
       const own = role === 'user' ? textOf(blocksOf(content).filter(({ type }) => type === 'text')) : '';
       const names = [...own.matchAll(/\[\[([\w-]+)\]\]/g)].map(([, name = '']) => name);
-      return own.includes('<task-notification>') ? undefined : names.find((name) => name in this.#scripts);
+      return own.includes('<task-notification>') ? undefined : names.findLast((name) => name in this.#scripts);
     });
     const script = body.tools?.length ? markers.findLast(Boolean) : undefined;
     const conversation = body.messages.slice(Math.max(0, markers.indexOf(script)));

@@ -1,0 +1,38 @@
+import { printable } from '../base/text.ts';
+
+/** What the engine wants from an event. An empty reply is "no opinion". */
+export interface HookReply {
+  /** The answer to a tool call. */
+  permission?: { decision: 'allow' | 'ask' | 'deny'; reason: string };
+  /** Replaces the tool call's input. */
+  input?: Record<string, unknown>;
+  /** Ends the agent that made the call. It takes effect only together with "deny". */
+  endAgent?: boolean;
+  /** Blocks a stop or a typed command, for this reason. */
+  block?: string;
+  /** Text for the model. */
+  context?: string;
+  /** Text for the person. */
+  notice?: string;
+}
+
+/** The reply in the client's wire format, or nothing. */
+export function toWire(event: string, reply: HookReply): object | undefined {
+  const { permission, input, endAgent, block, context, notice } = reply;
+  const specific = {
+    ...(permission && {
+      permissionDecision: permission.decision,
+      permissionDecisionReason: printable(permission.reason),
+    }),
+    ...(input && { updatedInput: input }),
+    ...(context && { additionalContext: printable(context) }),
+    ...(block && event === 'UserPromptExpansion' && { suppressOriginalPrompt: true }),
+  };
+  const wire = {
+    ...(endAgent && { continue: false, stopReason: permission?.reason }),
+    ...(block && { decision: 'block', reason: printable(block) }),
+    ...(notice && { systemMessage: printable(notice) }),
+    ...(Object.keys(specific).length > 0 && { hookSpecificOutput: { hookEventName: event, ...specific } }),
+  };
+  return Object.keys(wire).length > 0 ? wire : undefined;
+}

@@ -1,0 +1,102 @@
+import * as z from 'zod/mini';
+import { perPhase } from './phases.ts';
+
+/** From the cheapest to the costliest. */
+export const MODELS = ['haiku', 'sonnet', 'opus', 'fable'] as const;
+/** From the loosest to the strictest. */
+export const LEVELS = ['advisory', 'moderate', 'strict'] as const;
+
+export type Model = (typeof MODELS)[number];
+export type Level = (typeof LEVELS)[number];
+
+function settings<Shape extends z.core.$ZodShape>(
+  shape: Shape,
+): z.ZodMiniObject<{ -readonly [Key in keyof Shape]: z.ZodMiniOptional<Shape[Key]> }, z.core.$strict> {
+  return z.partial(z.strictObject(shape));
+}
+
+function compiles(pattern: string): boolean {
+  try {
+    return Boolean(new RegExp(pattern));
+  } catch {
+    return false;
+  }
+}
+
+const flag = z.boolean();
+const text = z.string().check(z.minLength(1));
+const texts = z.array(text);
+const amount = z.int().check(z.positive());
+const duration = amount.check(z.maximum(2 ** 31 - 1));
+const limit = z.nullable(z.int().check(z.nonnegative()));
+const zones = z.array(
+  text.check(z.regex(/^(?![/\\~!]|\w:|(.*[/\\])?\.\.([/\\]|$))/, 'must be a relative path or glob inside the project')),
+);
+
+export const gateSchema = z.strictObject({ name: text, command: text });
+
+export const routeSchema = z.strictObject({
+  domain: text,
+  pattern: text.check(z.maxLength(500), z.refine(compiles, 'is not a valid regular expression')),
+  targetAgent: text,
+  priority: z.number(),
+});
+
+const phaseSettings = settings({
+  enforce_subagents: flag,
+  agents: texts,
+  deny_tools: texts,
+  allow_tools: texts,
+  write_zones: zones,
+});
+
+const agentSettings = settings({
+  model: z.enum(MODELS),
+  token_budget: amount,
+  max_turns: amount,
+  timeout_ms: duration,
+  write_zones: zones,
+});
+
+/** One settings file. Every key is optional; config/workflow.json has the defaults. */
+export const settingsSchema = settings({
+  $schema: text,
+  checkpoints: settings(perPhase(flag)),
+  autopilot: settings({ enabled: flag }),
+  enforcement: z.enum(LEVELS),
+  phases: settings(perPhase(phaseSettings)),
+  agents: z.record(text, agentSettings),
+  parent_zones: zones,
+  shared_zones: zones,
+  gates: z.nullable(
+    z
+      .array(gateSchema)
+      .check(
+        z.refine((gates) => new Set(gates.map(({ name }) => name)).size === gates.length, 'two gates share a name'),
+      ),
+  ),
+  gate_timeout_ms: duration,
+  limits: settings({
+    reads: limit,
+    searches: limit,
+    concurrent_agents: z.nullable(amount),
+    review_rounds: limit,
+    workflow_tokens: limit,
+  }),
+  routing: z.array(routeSchema),
+  git: settings({ safety: flag, autopilot_default_branch: flag, branch_prefix: z.string() }),
+  live: flag,
+  retention_days: limit,
+  agent_repository: z.nullable(text),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+export type Gate = z.output<typeof gateSchema>;
+export type Route = z.output<typeof routeSchema>;
+export type PhaseSettings = z.output<typeof phaseSettings>;
+export type AgentSettings = z.output<typeof agentSettings>;
+
+/** All layers merged, so that every key has a value. */
+export type Config = {
+  [Key in Exclude<keyof Settings, '$schema'>]-?: Required<Exclude<Settings[Key], undefined>>;
+};

@@ -1,0 +1,69 @@
+import { agentSettings, phaseSettings } from './agent-settings.ts';
+import type { Phase } from './phases.ts';
+import { type Config, LEVELS, type Level, MODELS, type Model, type Settings } from './schema.ts';
+
+/** Says whether a project's value for one key may replace the person's. */
+type Test = (value: never, config: Config, path: string[]) => boolean;
+
+const fact: Test = () => true;
+const on: Test = (value: boolean) => value;
+const off: Test = (value: boolean) => !value;
+
+function atMost(value: number | null, ceiling: number | null): boolean {
+  return (value ?? Number.POSITIVE_INFINITY) <= (ceiling ?? Number.POSITIVE_INFINITY);
+}
+
+const lowerAgentLimit: Test = (value: number, config, [, name = '', key]) =>
+  atMost(value, agentSettings(config, name)[key as 'token_budget']);
+
+/** By key, with `*` for a phase or an agent's name. A key that is not here is the person's alone. */
+const TESTS: Record<string, Test> = {
+  $schema: fact,
+  gates: fact,
+  gate_timeout_ms: fact,
+  parent_zones: fact,
+  shared_zones: fact,
+  routing: fact,
+  enforcement: (value: Level, config) => LEVELS.indexOf(value) >= LEVELS.indexOf(config.enforcement),
+  'autopilot.enabled': off,
+  'checkpoints.*': on,
+  'limits.*': (value: number | null, config, [, key]) => atMost(value, config.limits[key as 'reads']),
+  'git.safety': on,
+  'git.autopilot_default_branch': off,
+  'git.branch_prefix': fact,
+  'phases.*.enforce_subagents': on,
+  'phases.*.agents': fact,
+  'phases.*.write_zones': fact,
+  'phases.*.deny_tools': (value: string[], config, [, phase]) =>
+    phaseSettings(config, phase as Phase).deny_tools.every((tool) => value.includes(tool)),
+  'phases.*.allow_tools': (value: string[], config, [, phase]) =>
+    value.every((tool) => phaseSettings(config, phase as Phase).allow_tools.includes(tool)),
+  'agents.*.write_zones': fact,
+  'agents.*.token_budget': lowerAgentLimit,
+  'agents.*.max_turns': lowerAgentLimit,
+  'agents.*.timeout_ms': lowerAgentLimit,
+  'agents.*.model': (value: Model, config, [, name = '']) =>
+    MODELS.indexOf(value) <= MODELS.indexOf(agentSettings(config, name).model ?? value),
+};
+
+export function isGroup(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The part of a project's settings that counts: facts, and whatever is stricter than the person's config. */
+export function tighten(config: Config, project: Settings): { counted: Settings; ignored: string[] } {
+  const ignored: string[] = [];
+  function sift(group: Record<string, unknown>, current: unknown, above: string[]): Record<string, unknown> {
+    const counted = Object.entries(group).flatMap(([key, value]): [string, unknown][] => {
+      const path = [...above, key];
+      const standing = isGroup(current) ? current[key] : undefined;
+      if (isGroup(value)) return [[key, sift(value, standing, path)]];
+      const test = TESTS[path.join('.')] ?? TESTS[path.map((part, index) => (index === 1 ? '*' : part)).join('.')];
+      if (value === standing || test?.(value as never, config, path)) return [[key, value]];
+      ignored.push(path.join('.'));
+      return [];
+    });
+    return Object.fromEntries(counted);
+  }
+  return { counted: sift(project, config, []), ignored };
+}

@@ -1,0 +1,140 @@
+import * as z from 'zod/mini';
+import { PHASES, perPhase, SIZES } from '../config/phases.ts';
+import { gateSchema, MODELS } from '../config/schema.ts';
+
+export const STATE_VERSION = 1;
+export const PRIORITIES = ['low', 'normal', 'high'] as const;
+
+const text = z.string();
+const texts = z.array(text);
+const flag = z.boolean();
+/** Counts, and times in milliseconds since the epoch. */
+const number = z.number();
+const maybeText = z.optional(text);
+const maybeNumber = z.optional(number);
+const phase = z.enum(PHASES);
+const priority = z.enum(PRIORITIES);
+/** Ids name folders, so they never hold a separator. */
+export const idSchema = text.check(z.regex(/^\w[\w.-]{0,127}$/));
+
+const delegationSchema = z.object({
+  /** `d1`, `d2`, … */
+  id: idSchema,
+  /** The name that config knows it by. */
+  agent: text,
+  description: text,
+  phase,
+  zone: texts,
+  model: z.optional(z.enum(MODELS)),
+  token_budget: number,
+  max_turns: number,
+  timeout_ms: number,
+  priority,
+  /** The delegation whose agent started this one. */
+  parent: maybeText,
+  continues: maybeText,
+  /** Its own id, where a rejected agent was resumed. */
+  repairs: maybeText,
+
+  tool_use_id: maybeText,
+  agent_id: maybeText,
+  /** The main transcript of the session that ran it. */
+  transcript: text,
+  worktree: maybeText,
+
+  /** `cancelled` never started. */
+  status: z.enum(['starting', 'running', 'completed', 'partial', 'cancelled']),
+  /** Why its work is partial. Set from the moment its tools are refused. */
+  cause: z.optional(z.enum(['budget', 'turns', 'time', 'calls', 'repeat', 'interrupted'])),
+  warned: z.optional(flag),
+  /** The turn of its first refused call, and how many have been refused. */
+  refused: z.optional(z.object({ turn: number, calls: number })),
+  started_at: number,
+  resumed_at: maybeNumber,
+  ended_at: maybeNumber,
+
+  /** Snapshots of its checkout, and how many files it changed between them. */
+  before: maybeText,
+  after: maybeText,
+  files: maybeNumber,
+  rejection: maybeText,
+  outcome: z.optional(z.enum(['accepted', 'fallback', 'undone'])),
+});
+
+const gateResultSchema = z.object({
+  name: text,
+  command: text,
+  passed: flag,
+  exit_code: z.nullable(number),
+  ms: number,
+  log: text,
+  excerpt: text,
+});
+
+/** Something that waits for the person. `subject` names the content that an approval would cover. */
+const questionSchema = z.object({ topic: text, subject: text, summary: text });
+
+export const workflowSchema = z.strictObject({
+  version: z.literal(STATE_VERSION),
+  id: idSchema,
+  session_id: idSchema,
+  project: text,
+  task: text,
+  size: z.enum(SIZES),
+  phase,
+  status: z.enum(['active', 'paused', 'done', 'stopped']),
+  autopilot: flag,
+  started_at: number,
+  ended_at: maybeNumber,
+  history: z.array(z.object({ phase, at: number })),
+  /** The main transcripts of the sessions that have driven it. */
+  transcripts: texts,
+
+  /** Names the current read and search counters. A new phase or a prompt from the person raises it. */
+  epoch: number,
+  /** The turn began with the person's own prompt. */
+  person_turn: flag,
+  /** The states from which autopilot has already pushed the model on. */
+  nudges: texts,
+  /** It finished with no change, so the rules hold until the turn ends. */
+  guarded: flag,
+  /** When explore began its visit to debug. */
+  bug_hunt: maybeNumber,
+
+  plan: z.optional(z.object({ text, frozen: flag })),
+  pending: z.optional(questionSchema),
+  approvals: z.record(text, z.object({ subject: text, by: text, at: number })),
+  /** Written by the person's hand alone, and removed once read. */
+  checkpoint_approvals: z.optional(z.partial(z.strictObject(perPhase(flag)))),
+
+  delegations: z.array(delegationSchema),
+  /** Delegations that were refused a slot. */
+  queue: z.array(z.object({ description: text, priority, at: number })),
+
+  /** The tree that the workflow's change is measured from, the commit it follows, and when it was last audited. */
+  baseline: z.object({ tree: text, head: maybeText, audited_at: number }),
+  branch: maybeText,
+  gates: z.array(gateSchema),
+  gate_run: z.optional(z.object({ tree: text, results: z.array(gateResultSchema) })),
+  waived_gates: texts,
+  /** `by` is the reviewer's delegation, or `person` for a waiver. */
+  reviews: z.array(z.object({ tree: text, approved: flag, by: text })),
+  /** How often review has sent the work back. */
+  rounds: number,
+  panel: z.optional(z.object({ tree: text, findings: z.array(z.object({ severity: text, text, members: texts })) })),
+  undos: z.array(z.object({ id: text, before: text, after: text, delegations: texts })),
+});
+
+export type Workflow = z.output<typeof workflowSchema>;
+export type Delegation = z.output<typeof delegationSchema>;
+export type Question = z.output<typeof questionSchema>;
+export type Priority = (typeof PRIORITIES)[number];
+
+export function isUnfinished({ status }: Workflow): boolean {
+  return status === 'active' || status === 'paused';
+}
+
+/** When the current phase began. */
+export function phaseSince(workflow: Workflow): number {
+  return workflow.history.at(-1)?.at ?? workflow.started_at;
+}
