@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { readJsonFile } from '../../base/json-file.ts';
+import type { Candidate, GateKind } from './gate.ts';
+import { isUnattended } from './is-unattended.ts';
+
+const Manifest = z.object({
+  packageManager: z.optional(z.unknown()),
+  scripts: z.optional(z.record(z.string(), z.unknown())),
+});
+
+/** The first usable script of each kind is its gate. */
+const SCRIPT_NAMES: [GateKind, string[]][] = [
+  ['typecheck', ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'lint:types', 'tsc']],
+  ['lint', ['lint', 'lint:check', 'lint:ci', 'check']],
+  ['test', ['test', 'test:ci', 'test:run', 'test:unit']],
+];
+
+const LOCKFILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
+const CALLS_SCRIPT =
+  /(?<![\w-])(?:npm|pnpm|yarn|bun|node(?= --run))(?: +(?:run|run-script|-s|--silent|--run))*[ :]+([\w:-]+)/g;
+const CALLS_SCRIPTS = /\b(?:run-[sp]|npm-run-all)\b([^&|;]*)/g;
+const PLACEHOLDER = /no test specified|^\s*(?:echo\b[^&|;]*(?:(?:&&|;)\s*exit \d)?|exit \d|true|:)?\s*$/;
+
+/** The checks among package.json's scripts. */
+export function scriptGates(root: string): Candidate[] {
+  const { scripts = {}, packageManager } = readJsonFile(join(root, 'package.json'), Manifest)?.value ?? {};
+  const manager =
+    String(packageManager).match(/^(npm|pnpm|yarn|bun)@/)?.[1] ??
+    Object.entries(LOCKFILES).find(([lockfile]) => existsSync(join(root, lockfile)))?.[1] ??
+    'npm';
+  const textOf = (name: string): string => (typeof scripts[name] === 'string' ? scripts[name] : '');
+
+  const bodyOf = (name: string): string => {
+    const reached = new Set([name]);
+    for (const script of reached) {
+      const called = scriptsCalledBy(textOf(script), Object.keys(scripts));
+      for (const next of [`pre${script}`, `post${script}`, ...called]) if (textOf(next)) reached.add(next);
+    }
+    // Each script is written as a call, which is how another check's signature finds it.
+    return [...reached].map((script) => `npm run ${script}\n${textOf(script)}`).join('\n');
+  };
+
+  return SCRIPT_NAMES.flatMap(([kind, names]) => {
+    const name = names.find((each) => !PLACEHOLDER.test(textOf(each)) && isUnattended(bodyOf(each)));
+    if (!name) return [];
+    // `bun test` is bun's own runner, not the script.
+    const command = name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;
+    const signature = new RegExp(`\\b(?:npm|pnpm|yarn|bun)\\)? +(?:run +)?${name}(?![\\w:-])`, 'i');
+    return [{ kind, tool: manager, command, body: bodyOf(name), signature }];
+  });
+}
+
+function scriptsCalledBy(script: string, names: string[]): string[] {
+  const patterns = [...script.matchAll(CALLS_SCRIPTS)].flatMap(([, list = '']) => list.match(/[\w:*-]+/g) ?? []);
+  const matches = (name: string): boolean =>
+    patterns.some((pattern) =>
+      pattern.endsWith('*') ? name.startsWith(pattern.replace(/\*+$/, '')) : name === pattern,
+    );
+  return [...[...script.matchAll(CALLS_SCRIPT)].map(([, name = '']) => name), ...names.filter(matches)];
+}

@@ -1,0 +1,46 @@
+// What tests and their settings look like in JavaScript, Python, Go, Rust, Ruby, PHP, .NET and on the JVM.
+
+export const CHECK_CONFIG = anyOf([
+  /(?:^|\/)\.?(?:jest|vitest|playwright|cypress|karma|ava|eslint|stylelint|prettier|wdio)\.(?:[\w-]+\.)?(?:conf|config|workspace|setup)\.\w+$/,
+  /(?:^|\/)\.(?:eslint|mocha|nyc|c8|prettier|stylelint|pylint|coverage|oxlint)(?:rc|ignore)(?:\.\w+)?$/,
+  /(?:^|\/)(?:biome\.jsonc?|tsconfig[\w.-]*\.json|pyrightconfig\.json|conftest\.py|noxfile\.py|pylintrc|\.flake8)$/,
+  /(?:^|\/)\.?(?:pytest|tox|mypy|ruff|clippy|nextest|golangci|rubocop|pre-commit-config)\.(?:ini|toml|ya?ml|json)$/,
+  /(?:^|\/)(?:\.rspec|(?:phpunit|phpstan|checkstyle)\.(?:xml|neon)(?:\.dist)?|\.gitlab-ci\.yml)$/,
+  /^\.github\/workflows\//,
+]);
+
+export const TEST_FILE = anyOf([
+  /(?:^|\/)(?:tests?|specs?|__tests__|e2e)\/(?:.*\/)?[^/]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|swift|exs|c|cc|cpp|sh|bats)$/,
+  /[._-](?:test|spec|cy)\.(?:[cm]?[jt]sx?|py|go|rs|rb|exs|c|cc|cpp|dart)$/,
+  /(?:^|\/)(?:test_[^/]*\.(?:py|rb)|tests\.py)$/,
+  /(?:Tests?|Spec)\.(?:java|kt|cs|php|swift|scala)$/,
+]);
+
+/** The one group that takes part in a match is the test's name. */
+export const TEST_CASE = anyOf(
+  [
+    /(?<![\w.])[xf]?(?:it|test|specify)(?:\.\w+)*(?:\(\s*| )(?:'([^'\n]+)'|"([^"\n]+)"|`([^`\n]+)`)/,
+    /\b(?:it|test)(?:\.\w+)*\.(?:each|for)[(`][\s\S]{0,5000}?[)`]\(\s*['"`]([^\n]+?)['"`],/,
+    /\b(?:def|function|func) (test\w*|(?:Test|Fuzz)\w+)/,
+    /#\[(?:\w+::)?(?:rs)?test\b[\s\S]{0,500}?\bfn (\w+)/,
+    /(?:@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod)\b)[\s\S]{0,500}?\b(?:void|fun|Task) (\w+|`[^`\n]+`)/,
+  ],
+  'g',
+);
+
+export const SKIP = anyOf([
+  /\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)*\.(?:skip|skipIf|runIf|todo|fixme|fails|failing)\b/,
+  /(?<![\w.])x(?:it|test|describe|context|specify)[ (.]|[{,]\s*(?:skip|todo): (?:true|['"])/,
+  /\bpytest\.(?:mark\.)?(?:skip|skipif|xfail|importorskip)\b|@(?:unittest\.)?(?:skip\w*|expectedFailure)\b|\.skipTest\(/,
+  /\b[tb]\.Skip(?:f|Now)?\(|#\[ignore\b|^\/\/go:build ignore/,
+  /@(?:Disabled\w*|Ignore)\b|\[Ignore\b|\(Skip ?=|\bmarkTest(?:Skipped|Incomplete)\(|^\s*(?:skip|pending)(?: ['"]|\s*$)/,
+]);
+
+export const FOCUS = anyOf([
+  /\b(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b|[{,]\s*(?:only|focus): true/,
+  /^\s*f(?:it|describe|context)(?:\(\s*| )['"`]/,
+]);
+
+function anyOf(patterns: RegExp[], flags = ''): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'), flags);
+}
