@@ -18,7 +18,8 @@ export function settingsReaderFor(path: string): ((text: string) => Settings) | 
 }
 
 function manifestSettings(text: string): Settings {
-  const { scripts, ...rest } = Object(parseJson(text).value);
+  const parsed = parseJson(text);
+  const { scripts, ...rest } = Object(parsed.problem === undefined ? parsed.value : {});
   const all = [
     ...Object.entries(Object(scripts)).map(([name, line]) => [`${name} script`, line]),
     ...Object.entries(rest),

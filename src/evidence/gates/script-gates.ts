@@ -10,6 +10,8 @@ const Manifest = z.object({
   scripts: z.optional(z.record(z.string(), z.unknown())),
 });
 
+const UNREADABLE: z.output<typeof Manifest> = { scripts: { test: 'unknown' } };
+
 /** The first usable script of each kind is its gate. */
 const SCRIPT_NAMES: [GateKind, string[]][] = [
   ['typecheck', ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'lint:types', 'tsc']],
@@ -25,7 +27,10 @@ const PLACEHOLDER = /no test specified|^\s*(?:echo\b[^&|;]*(?:(?:&&|;)\s*exit \d
 
 /** The checks among package.json's scripts. */
 export function scriptGates(root: string): Candidate[] {
-  const { scripts = {}, packageManager } = readJsonFile(join(root, 'package.json'), Manifest)?.value ?? {};
+  const manifest = readJsonFile(join(root, 'package.json'), Manifest);
+  if (!manifest) return [];
+  // Repairing the file may be the very task. The gate fails until then, where having none would pass.
+  const { scripts = {}, packageManager } = manifest.problem === undefined ? manifest.value : UNREADABLE;
   const manager =
     String(packageManager).match(/^(npm|pnpm|yarn|bun)@/)?.[1] ??
     Object.entries(LOCKFILES).find(([lockfile]) => existsSync(join(root, lockfile)))?.[1] ??
