@@ -28,7 +28,7 @@ interface Declared {
 export function surveyServers(survey: Survey): McpServer[] {
   const accountFile = join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
   const account = survey.json(accountFile);
-  const local = fieldsOf(fieldsOf(account.projects)[survey.root]);
+  const local = fieldsOf(fieldsOf(account.projects)[survey.mainRoot]);
   const declined = [local, ...survey.settings().map(({ values }) => values)].flatMap((values) => {
     return textsOf(values.disabledMcpjsonServers);
   });

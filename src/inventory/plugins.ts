@@ -34,8 +34,13 @@ export function findPlugins(survey: Survey): Plugin[] {
   return strongest([...inSkillFolders, ...installed, { ...running, id }], ({ name }) => name);
 }
 
-function registry(survey: Survey, file: string): Fields {
-  return survey.json(join(process.env.CLAUDE_CODE_PLUGIN_CACHE_DIR || join(clientDir(), 'plugins'), file));
+/** A path in the client's store of plugins. */
+export function pluginsDir(...parts: string[]): string {
+  return join(process.env.CLAUDE_CODE_PLUGIN_CACHE_DIR || join(clientDir(), 'plugins'), ...parts);
+}
+
+export function registry(survey: Survey, file: 'installed_plugins.json' | 'known_marketplaces.json'): Fields {
+  return survey.json(pluginsDir(file));
 }
 
 /** A plugin that the client has installed for this project, enabled or not. */

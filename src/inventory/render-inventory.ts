@@ -1,6 +1,7 @@
 import { lines, oneLine } from '../base/text.ts';
 import type { Inventory } from './inventory.ts';
 import type { Recommendation } from './rank-tools.ts';
+import type { Skipped } from './survey.ts';
 
 const WIDTH = 80;
 const WIDEST_NAME = 34;
@@ -21,8 +22,12 @@ function section<T>(title: string, items: T[], row: (item: T) => [name: string, 
   return items.length > 0 ? [`${title} (${items.length})`, ...namedRows(items.map(row))].join('\n') : `${title}: none`;
 }
 
+export function renderSkipped(skipped: readonly Skipped[]): string {
+  const rows = skipped.map(({ path, problem }) => `  ${oneLine(path, 400)}\n    ${oneLine(problem, 200)}`);
+  return rows.length > 0 ? lines(`Skipped (${rows.length})`, ...rows) : '';
+}
+
 export function renderInventory(inventory: Inventory): string {
-  const skipped = inventory.skipped.map(({ path, problem }) => `  ${oneLine(path, 400)}\n    ${oneLine(problem, 200)}`);
   return [
     section('MCP servers', inventory.mcp_servers, ({ name, scope, enabled, known }) => {
       return [name, [scope, enabled ? known?.purpose : 'disabled'].filter(Boolean).join(': ')];
@@ -32,9 +37,9 @@ export function renderInventory(inventory: Inventory): string {
     section('Skills', inventory.skills, ({ name, description }) => [name, description]),
     section('Commands', inventory.commands, ({ name, description }) => [`/${name}`, description]),
     section('Project scripts', inventory.scripts, ({ command }) => [command, '']),
-    ...(skipped.length > 0 ? [lines(`Skipped (${skipped.length})`, ...skipped)] : []),
+    renderSkipped(inventory.skipped),
     'Next: `swarm inventory tools "<need>"` ranks these for a need.',
-  ].join('\n\n');
+  ].filter(Boolean).join('\n\n');
 }
 
 export function renderRanking(need: string, tools: Recommendation[]): string {

@@ -1,8 +1,10 @@
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { clientDir } from '../base/home.ts';
 import { lazy } from '../base/lazy.ts';
+import { findCheckout } from '../git/repository.ts';
+import { realpathSync } from 'node:fs';
+import { ifPresent } from '../base/files.ts';
 import { type Fields, fieldsOf, readClientJson } from './client-json.ts';
 import { findPlugins, type Plugin } from './plugins.ts';
 
@@ -29,21 +31,29 @@ export function ancestors(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
 }
 
+function realPath(path: string): string {
+  return ifPresent(() => realpathSync(path)) ?? resolve(path);
+}
+
 /** One look at the client's files for a session that starts in `projectDir`. It notes each file that it cannot use. */
 export class Survey {
   readonly projectDir: string;
   /** The repository's root, or the project folder outside a repository. */
   readonly root: string;
+  /** The root of the main checkout, under which the client files a worktree's local settings too. */
+  readonly mainRoot: string;
   /** The folders whose `.claude` belongs to the project, nearest first. */
   readonly projectFolders: string[];
   readonly skipped: Skipped[] = [];
 
   constructor(projectDir: string) {
-    this.projectDir = resolve(projectDir);
+    this.projectDir = realPath(projectDir);
     const above = ancestors(this.projectDir);
-    const root = above.find((folder) => existsSync(join(folder, '.git')));
-    const home = above.indexOf(homedir());
+    const checkout = findCheckout(this.projectDir);
+    const root = checkout?.root;
+    const home = above.indexOf(realPath(homedir()));
     this.root = root ?? this.projectDir;
+    this.mainRoot = checkout && basename(checkout.commonDir) === '.git' ? dirname(checkout.commonDir) : this.root;
     this.projectFolders = above.filter((_, index) => {
       return (home < 0 || index < home) && (root === undefined || index <= above.indexOf(root));
     });

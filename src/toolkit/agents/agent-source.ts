@@ -1,0 +1,50 @@
+import { posix } from 'node:path';
+import { refuse } from '../../base/refusal.ts';
+import { listed, oneLine } from '../../base/text.ts';
+import { MOST_MARKDOWN_BYTES } from '../../inventory/markdown-files.ts';
+
+export interface FetchedAgent {
+  text: string;
+  /** Where it came from, fit to print. */
+  source: string;
+}
+
+/** A place that agent files come from. */
+export interface AgentSource {
+  fetch(wanted: string): FetchedAgent | Promise<FetchedAgent>;
+  close?(): void;
+}
+
+/** A text without the user, password and query of any address in it. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/(?<=:\/\/)[^\s/]*@/g, '').replace(/(?<=:\/\/[^\s?]{1,2000})\?[^\s'"]*/g, '');
+}
+
+export function checkSize(bytes: number): void {
+  if (bytes > MOST_MARKDOWN_BYTES) {
+    refuse('agent.invalid', 'It is larger than 1 MiB, which Claude Code does not load.', 'Shorten it.');
+  }
+}
+
+export function withEnding(wanted: string): string {
+  return wanted.endsWith('.md') ? wanted : `${wanted}.md`;
+}
+
+/** The one file of a collection that a name or a path means. Files with the same `content` count as one. */
+export function pickFile<T extends { path: string; content: string }>(files: T[], wanted: string, where: string): T {
+  const ending = withEnding(wanted);
+  const named = files.filter(({ path }) => `/${path}`.endsWith(`/${ending}`));
+  const exact = named.filter(({ path }) => path === ending);
+  const inAgentFolders = named.filter(({ path }) => posix.dirname(path).split('/').includes('agents'));
+  const fitting = [exact, inAgentFolders].find((some) => some.length > 0) ?? named;
+  const [first] = fitting;
+  if (!first) {
+    const others = listed(files.map(({ path }) => posix.basename(path, '.md')));
+    refuse('agent.missing', `${where} has no ${oneLine(ending)}.`, others ? `It has ${others}.` : 'Check the source.');
+  }
+  if (fitting.some(({ content }) => content !== first.content)) {
+    const paths = listed(fitting.map(({ path }) => path));
+    refuse('agent.ambiguous', `${where} has several files of that name: ${paths}.`, 'Give one of those paths.');
+  }
+  return first;
+}

@@ -1,0 +1,33 @@
+import { surveyAgents } from '../../inventory/agents.ts';
+import { textOf } from '../../inventory/client-json.ts';
+import { type Skipped, Survey } from '../../inventory/survey.ts';
+import { type AgentMetadata, type AgentSummary, agentMetadata, type Category, describeAgent } from './describe-agent.ts';
+
+export interface AgentFilter {
+  category?: Category;
+  /** An agent needs any one of them. */
+  tags?: string[];
+  includeMetadata?: boolean;
+}
+
+export interface AgentList {
+  agents: (AgentSummary & { metadata?: AgentMetadata })[];
+  totalCount: number;
+  categories: Record<string, number>;
+  skipped: Skipped[];
+}
+
+export function listAgents(projectDir: string, { category, tags = [], includeMetadata }: AgentFilter = {}): AgentList {
+  const survey = new Survey(projectDir);
+  const wanted = tags.map((tag) => tag.trim().toLowerCase());
+  const agents = surveyAgents(survey).flatMap((file) => {
+    const plugin = survey.plugins().find(({ name }) => name === file.plugin);
+    const agent = describeAgent(file, textOf(plugin?.manifest.version));
+    if (category && agent.category !== category) return [];
+    if (wanted.length > 0 && !wanted.some((tag) => agent.tags.includes(tag))) return [];
+    return includeMetadata ? { ...agent, metadata: agentMetadata(file) } : agent;
+  });
+  const categories: Record<string, number> = {};
+  for (const agent of agents) categories[agent.category] = (categories[agent.category] ?? 0) + 1;
+  return { agents, totalCount: agents.length, categories, skipped: survey.skipped };
+}

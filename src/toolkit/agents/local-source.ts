@@ -1,0 +1,36 @@
+import { readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, extname, resolve } from 'node:path';
+import { ifPresent } from '../../base/files.ts';
+import { refuse } from '../../base/refusal.ts';
+import { oneLine } from '../../base/text.ts';
+import { markdownFiles } from '../../inventory/markdown-files.ts';
+import { Survey } from '../../inventory/survey.ts';
+import { type AgentSource, checkSize, type FetchedAgent, pickFile, withEnding } from './agent-source.ts';
+
+/** A path as a person writes it. No shell has expanded the `~` of a tool's input or of a setting. */
+export function localPath(path: string, cwd: string): string {
+  return resolve(cwd, path.replace(/^~(?=\/|$)/, homedir));
+}
+
+/** Files by name anywhere under `folder`, or with no folder, each by its path. */
+export function localSource(folder: string | undefined, cwd: string): AgentSource {
+  if (folder === undefined) {
+    return { fetch: (wanted) => readAgent(localPath(extname(wanted) ? wanted : withEnding(wanted), cwd)) };
+  }
+  const root = localPath(folder, cwd);
+  const survey = new Survey(cwd);
+  const files = markdownFiles(survey, root).map(({ path, within, text }) => {
+    return { path: [...within, basename(path)].join('/'), content: text, source: path };
+  });
+  const unread = survey.skipped.map(({ path }) => ({ path: path.slice(root.length + 1), content: path, source: path }));
+  return { fetch: (wanted) => readAgent(pickFile([...files, ...unread], wanted, oneLine(root, 300)).source) };
+}
+
+function readAgent(path: string): FetchedAgent {
+  const source = oneLine(path, 300);
+  const stats = ifPresent(() => statSync(path));
+  if (!stats?.isFile()) refuse('agent.missing', `${source} is not a file.`, "Give the path of an agent's .md file.");
+  checkSize(stats.size);
+  return { text: new TextDecoder().decode(readFileSync(path)), source };
+}

@@ -1,0 +1,59 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { replaceFile } from '../../base/files.ts';
+import { clientDir } from '../../base/home.ts';
+import { refuse } from '../../base/refusal.ts';
+import { oneLine } from '../../base/text.ts';
+import { type AgentDefinition, folderAgents, parseAgent } from '../../inventory/agents.ts';
+import { Survey } from '../../inventory/survey.ts';
+
+/** The client's own agents, which a file of the same name would replace in every project. */
+const BUILT_IN = ['general-purpose', 'Explore', 'Plan', 'claude', 'statusline-setup'];
+
+/** Checks an agent file and puts it in the person's agents folder, under the name in its header. */
+export function saveAgent(text: string, force: boolean): AgentDefinition & { path: string } {
+  const agent = installable(text);
+  const folder = join(clientDir(), 'agents');
+  const path = join(folder, `${agent.name}.md`);
+  // Replacing either kind of rival would lose an agent, or leave two of one name.
+  const rival = folderAgents(new Survey(clientDir()), 'user', folder).find((other) => {
+    return (other.name === agent.name) !== (other.path.toLowerCase() === path.toLowerCase());
+  });
+  if (rival) {
+    refuse('agent.exists', `${oneLine(rival.path, 300)} holds the agent ${oneLine(rival.name)}.`, 'Move that file first.');
+  }
+  if (!force && lstatSync(path, { throwIfNoEntry: false })) {
+    refuse('agent.exists', `${path} already exists.`, 'Give `force` to replace it.');
+  }
+  replaceFile(path, text);
+  return { ...agent, path };
+}
+
+function installable(text: string): AgentDefinition {
+  const parsed = parseAgent(text);
+  if (parsed.problem !== undefined) {
+    refuse('agent.invalid', `Claude Code would not load it: ${parsed.problem}.`, 'Mend the file.');
+  }
+  const { name, fields } = parsed.value;
+  if (!/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,63}$/u.test(name) || BUILT_IN.includes(name)) {
+    refuse(
+      'agent.invalid',
+      `Its name, "${oneLine(name)}", is not free to use.`,
+      'Name it with up to 64 letters, digits and hyphens, unlike any built-in agent.',
+    );
+  }
+  // The person confirms a name and a source, without seeing what the file would run.
+  const powers = [
+    fields.hooks && 'hooks',
+    [fields.mcpServers ?? []].flat().some((server) => typeof server !== 'string') && 'mcpServers',
+    !['default', 'manual', 'plan', 'dontAsk'].includes(String(fields.permissionMode ?? 'default')) && 'permissionMode',
+  ].filter(Boolean);
+  if (powers.length > 0) {
+    refuse(
+      'agent.unsafe',
+      `Its header runs commands or skips permission prompts (${powers.join(', ')}).`,
+      'The person can read the file and copy it into their agents folder.',
+    );
+  }
+  return parsed.value;
+}
