@@ -39,7 +39,9 @@ export function renderInventory(inventory: Inventory): string {
     section('Project scripts', inventory.scripts, ({ command }) => [command, '']),
     renderSkipped(inventory.skipped),
     'Next: `swarm inventory tools "<need>"` ranks these for a need.',
-  ].filter(Boolean).join('\n\n');
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 export function renderRanking(need: string, tools: Recommendation[]): string {

@@ -1,10 +1,10 @@
+import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { ifPresent } from '../base/files.ts';
 import { clientDir } from '../base/home.ts';
 import { lazy } from '../base/lazy.ts';
 import { findCheckout } from '../git/repository.ts';
-import { realpathSync } from 'node:fs';
-import { ifPresent } from '../base/files.ts';
 import { type Fields, fieldsOf, readClientJson } from './client-json.ts';
 import { findPlugins, type Plugin } from './plugins.ts';
 

@@ -15,5 +15,18 @@ export interface Tool {
 export const TOOLS: Record<string, Tool> = {
   // The workflow
   // Delegation
+  listAgents: { load: () => import('../operations/agents.ts'), rate: 'core' },
+  installAgents: {
+    load: () => import('../operations/install-agents.ts'),
+    rate: 'core',
+    code: 'AGENT_INSTALLATION_FAILED',
+    codes: { 'source.unreachable': 'NETWORK_ERROR' },
+  },
+  analyzeProjectState: {
+    load: () => import('../operations/analyze.ts'),
+    rate: 'analysis',
+    code: 'PROJECT_ANALYSIS_FAILED',
+    codes: { 'project.missing': 'PATH_NOT_FOUND', 'disk.denied': 'PERMISSION_DENIED' },
+  },
   // The panel
 };

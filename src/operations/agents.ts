@@ -15,8 +15,12 @@ export default defineOperation({
   access: () => 'read',
   run(filter, { cwd }) {
     const data = listAgents(cwd, filter);
-    const rows = namedRows(data.agents.map(({ name, category, description }) => [name, `[${category}] ${description}`]));
-    const details = data.agents.map(({ metadata }) => metadata && `    ${oneLine(`${metadata.model}, ${metadata.path}`, 400)}`);
+    const rows = namedRows(
+      data.agents.map(({ name, category, description }) => [name, `[${category}] ${description}`]),
+    );
+    const details = data.agents.map(
+      ({ metadata }) => metadata && `    ${oneLine(`${metadata.model}, ${metadata.path}`, 400)}`,
+    );
     const text = lines(
       counted(data.totalCount, 'agent'),
       ...rows.map((row, index) => lines(row, details[index])),

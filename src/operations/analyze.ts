@@ -1,18 +1,18 @@
 import * as z from 'zod/mini';
+import { findCheckout } from '../git/repository.ts';
 import { localPath } from '../toolkit/agents/local-source.ts';
 import { analyzeProject } from '../toolkit/project/analyze-project.ts';
-import { renderAnalysis } from '../toolkit/project/render-analysis.ts';
-import { findCheckout } from '../git/repository.ts';
 import { isTracked } from '../toolkit/project/project-files.ts';
+import { renderAnalysis } from '../toolkit/project/render-analysis.ts';
 import { defineOperation, described } from './operation.ts';
 
 export default defineOperation({
   summary: "Report a project's languages, dependencies, structure, git state and gates",
   input: z.strictObject({
     projectPath: described(z.optional(z.string().check(z.maxLength(4096))), 'the folder; by default, this project'),
-    includeFileStructure: described(z._default(z.boolean(), true), 'the file tree'),
-    includeDependencies: described(z._default(z.boolean(), true), 'the dependencies'),
-    includeGitStatus: described(z._default(z.boolean(), true), 'the git state'),
+    includeFileStructure: described(z._default(z.boolean(), true), 'the file tree, included by default'),
+    includeDependencies: described(z._default(z.boolean(), true), 'the dependencies, included by default'),
+    includeGitStatus: described(z._default(z.boolean(), true), 'the git state, included by default'),
     depth: described(z._default(z.int().check(z.gte(1), z.lte(20)), 3), 'how deep the file tree goes'),
   }),
   positionals: ['projectPath'],

@@ -11,6 +11,11 @@ export const CATALOG: Record<string, () => Promise<{ default: AnyOperation }>> =
   // Reports
   inventory: () => import('./inventory.ts'),
   // Delegation tools
+  agents: () => import('./agents.ts'),
+  'install-agents': () => import('./install-agents.ts'),
+  analyze: () => import('./analyze.ts'),
   // The panel
   // Setup
+  install: () => import('./install.ts'),
+  uninstall: () => import('./uninstall.ts'),
 };

@@ -4,7 +4,11 @@ import { loadConfig } from '../config/load-config.ts';
 import { installAgents } from '../toolkit/agents/install-agents.ts';
 import { defineOperation, described } from './operation.ts';
 
-const text = z.string().check(z.minLength(1), z.maxLength(2000), z.refine((value) => value === printable(value), 'has a control character'));
+const text = z.string().check(
+  z.minLength(1),
+  z.maxLength(2000),
+  z.refine((value) => value === printable(value), 'has a control character'),
+);
 
 export default defineOperation({
   summary: 'Install agents for the person from a git repository, a local path or a URL',

@@ -21,8 +21,12 @@ export default defineOperation({
     const data = await install(pluginDir(), signal);
     const paragraphs = [
       lines(HEADLINES[data.outcome], `  ${data.root}`),
-      !isOnPath(data.command) && lines('For `swarm` in your own terminal, add this to your shell profile:', pathLine(data.command)),
-      lines('Next: start a new Claude Code session and type /agent-swarm:orchestrate <task>.', '`swarm doctor` checks that the rules are enforced.'),
+      !isOnPath(data.command) &&
+        lines('For `swarm` in your own terminal, add this to your shell profile:', pathLine(data.command)),
+      lines(
+        'Next: start a new Claude Code session and type /agent-swarm:orchestrate <task>.',
+        '`swarm doctor` checks that the rules are enforced.',
+      ),
     ];
     return { data, text: printable(paragraphs.filter(Boolean).join('\n\n')) };
   },

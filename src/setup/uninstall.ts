@@ -23,5 +23,8 @@ export async function uninstall(signal: AbortSignal): Promise<Removal> {
   else if (installed) await claude(['plugin', 'uninstall', PLUGIN_ID], signal);
   const copies = [versionsDir(), homeDir('bin'), pluginsDir('cache', OWN_NAME)].filter(existsSync);
   for (const folder of copies) rmSync(folder, { recursive: true, force: true });
-  return { removed: installed || listed || copies.length > 0, kept: [homeDir('config'), stateDir()].filter(existsSync) };
+  return {
+    removed: installed || listed || copies.length > 0,
+    kept: [homeDir('config'), stateDir()].filter(existsSync),
+  };
 }

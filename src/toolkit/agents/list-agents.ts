@@ -1,7 +1,13 @@
 import { surveyAgents } from '../../inventory/agents.ts';
 import { textOf } from '../../inventory/client-json.ts';
 import { type Skipped, Survey } from '../../inventory/survey.ts';
-import { type AgentMetadata, type AgentSummary, agentMetadata, type Category, describeAgent } from './describe-agent.ts';
+import {
+  type AgentMetadata,
+  type AgentSummary,
+  agentMetadata,
+  type Category,
+  describeAgent,
+} from './describe-agent.ts';
 
 export interface AgentFilter {
   category?: Category;

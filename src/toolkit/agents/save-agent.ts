@@ -20,7 +20,11 @@ export function saveAgent(text: string, force: boolean): AgentDefinition & { pat
     return (other.name === agent.name) !== (other.path.toLowerCase() === path.toLowerCase());
   });
   if (rival) {
-    refuse('agent.exists', `${oneLine(rival.path, 300)} holds the agent ${oneLine(rival.name)}.`, 'Move that file first.');
+    refuse(
+      'agent.exists',
+      `${oneLine(rival.path, 300)} holds the agent ${oneLine(rival.name)}.`,
+      'Move that file first.',
+    );
   }
   if (!force && lstatSync(path, { throwIfNoEntry: false })) {
     refuse('agent.exists', `${path} already exists.`, 'Give `force` to replace it.');

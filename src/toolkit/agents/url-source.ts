@@ -26,7 +26,11 @@ export function urlSource(base: string | undefined, cancelled: AbortSignal): Age
 function addressOf(wanted: string, base: string | undefined): URL {
   if (URL.canParse(wanted)) return new URL(wanted);
   if (base === undefined || !URL.canParse(base)) {
-    refuse('input.invalid', 'It is not an address.', "Give each file's https address, or their folder's as `repository`.");
+    refuse(
+      'input.invalid',
+      'It is not an address.',
+      "Give each file's https address, or their folder's as `repository`.",
+    );
   }
   const url = new URL(base);
   if (!url.pathname.endsWith('.md')) url.pathname = `${url.pathname.replace(/\/$/, '')}/${withEnding(wanted)}`;

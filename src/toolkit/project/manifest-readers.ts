@@ -62,7 +62,10 @@ function pyproject(text: string): Manifest {
   return {
     type: 'python',
     name: textOf(project.name ?? poetry.name),
-    runtime: [...requirements(project.dependencies), ...table(poetry.dependencies).filter(([name]) => name !== 'python')],
+    runtime: [
+      ...requirements(project.dependencies),
+      ...table(poetry.dependencies).filter(([name]) => name !== 'python'),
+    ],
     development: [...groups.flatMap(requirements), ...[poetry['dev-dependencies'], ...poetryGroups].flatMap(table)],
   };
 }

@@ -47,7 +47,11 @@ function workflowAdvice(findings: Findings): Recommendation[] {
     add('commit first', 'medium', `There is uncommitted work in ${counted(git.changedFiles, 'file')}.`);
   }
   if (gates.length === 0) {
-    add('set gates', 'high', 'No test, lint or type check was found. List them as `gates` in .claude/agent-swarm.json.');
+    add(
+      'set gates',
+      'high',
+      'No test, lint or type check was found. List them as `gates` in .claude/agent-swarm.json.',
+    );
   }
   if (sourceFiles(findings) >= LARGE_PROJECT) {
     const reason = `With ${sourceFiles(findings)} source files, searching is cheaper outside the main thread.`;
@@ -64,7 +68,12 @@ function specialists({ folder, languages, frameworks }: Findings): Recommendatio
     .sort((a, b) => b.shared.length - a.shared.length)
     .slice(0, MOST_SPECIALISTS)
     .map(({ name, shared }) => {
-      return { type: 'agent', name, reason: `It covers ${listed(shared)}, which this project uses.`, priority: 'medium' };
+      return {
+        type: 'agent',
+        name,
+        reason: `It covers ${listed(shared)}, which this project uses.`,
+        priority: 'medium',
+      };
     });
 }
 

@@ -7,7 +7,10 @@ export function renderAnalysis(analysis: Analysis): string {
   const { project, structure, dependencies, git, gates, recommendations, skipped } = analysis;
   const topFolders = structure?.files.filter(({ path, type }) => type === 'directory' && depthOf(path) === 1) ?? [];
   const facts = {
-    Languages: listed(Object.entries(project.languages).map(([language, files]) => `${language} (${files})`), 5),
+    Languages: listed(
+      Object.entries(project.languages).map(([language, files]) => `${language} (${files})`),
+      5,
+    ),
     Frameworks: listed(project.frameworks),
     Size: structure && `${counted(structure.totalFiles, 'file')} in ${counted(structure.totalDirectories, 'folder')}`,
     Folders: listed(topFolders.map(({ path }) => path)),
@@ -20,7 +23,9 @@ export function renderAnalysis(analysis: Analysis): string {
     oneLine(`${project.name} (${project.type}) in ${project.path}`, 400),
     ...Object.entries(facts).map(([label, fact]) => fact && `  ${label.padEnd(12)} ${oneLine(fact, 400)}`),
     recommendations.length > 0 && '\nRecommended',
-    ...recommendations.map(({ name, reason, priority }) => `  ${oneLine(name)} (${priority})\n    ${oneLine(reason, 400)}`),
+    ...recommendations.map(
+      ({ name, reason, priority }) => `  ${oneLine(name)} (${priority})\n    ${oneLine(reason, 400)}`,
+    ),
     renderSkipped(skipped),
   );
 }

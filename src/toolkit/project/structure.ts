@@ -25,7 +25,9 @@ export function structureOf(folder: string, paths: readonly string[], depth: num
   const folders = new Set(paths.flatMap(foldersAbove));
   // Git names a nested repository with a final slash.
   const files = paths.filter((path) => !path.endsWith('/'));
-  const within = [...folders, ...files].map((path) => ({ path, level: depthOf(path) })).filter(({ level }) => level <= depth);
+  const within = [...folders, ...files]
+    .map((path) => ({ path, level: depthOf(path) }))
+    .filter(({ level }) => level <= depth);
   const shown = within.sort((a, b) => a.level - b.level).slice(0, MOST_ENTRIES);
   return {
     files: shown
