@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
-import { fieldsOf, textOf } from './client-json.ts';
+import { basename, dirname, join } from 'node:path';
+import { type Fields, textOf } from './client-json.ts';
 import { parseFrontmatter } from './frontmatter.ts';
 import { type MarkdownFile, markdownFiles, namesIn } from './markdown-files.ts';
 import { componentPaths, declaredPaths, type Plugin } from './plugins.ts';
@@ -29,15 +29,21 @@ interface Place {
 export function surveySkills(survey: Survey): Skill[] {
   const places: Place[] = [...survey.plugins().flatMap(pluginSkillPlaces), ...survey.folders('skills')];
   const skills = places.flatMap((place) => {
-    const isSkill = place.plugin !== undefined && existsSync(join(place.path, 'SKILL.md'));
-    const folders = isSkill ? [place.path] : namesIn(survey, place.path).map((name) => join(place.path, name));
-    return folders.flatMap((folder) => {
-      return markdownFiles(survey, join(folder, 'SKILL.md')).map((file) =>
-        skill(survey, place, [basename(folder)], file),
+    const own = place.plugin === undefined ? [] : markdownFiles(survey, join(place.path, 'SKILL.md'));
+    if (own.length > 0) return own.map((file) => skill(survey, place, [statedName(file)], file));
+    return namesIn(survey, place.path).flatMap((name) => {
+      return markdownFiles(survey, join(place.path, name, 'SKILL.md')).map((file) =>
+        skill(survey, place, [name], file),
       );
     });
   });
   return switchedOn(survey, skills);
+}
+
+/** A skill that a plugin points at directly goes by the name in its header. */
+function statedName({ path, text }: MarkdownFile): string {
+  const parsed = parseFrontmatter(text);
+  return (parsed.problem === undefined && textOf(parsed.value.fields.name)) || basename(dirname(path));
 }
 
 function pluginSkillPlaces(plugin: Plugin): Place[] {
@@ -60,10 +66,10 @@ export function surveyCommands(survey: Survey): Skill[] {
   });
   const commands = [...places, ...survey.folders('commands')].flatMap((place) => {
     const files = markdownFiles(survey, place.path);
-    const skillFolders = files.filter(({ stem }) => stem === 'SKILL').map(({ path }) => dirname(path) + sep);
+    const skillFolders = files.filter(({ stem }) => stem === 'SKILL').map(({ path }) => dirname(path));
     return files.flatMap((file) => {
       if (file.stem === 'SKILL') return skill(survey, place, file.within, file);
-      const supportsSkill = skillFolders.includes(dirname(file.path) + sep);
+      const supportsSkill = skillFolders.includes(dirname(file.path));
       return supportsSkill ? [] : skill(survey, place, [...file.within, file.stem], file);
     });
   });
@@ -73,7 +79,7 @@ export function surveyCommands(survey: Survey): Skill[] {
 function skill(survey: Survey, { scope, plugin }: Place, route: string[], { path, text }: MarkdownFile): Skill {
   const parsed = parseFrontmatter(text);
   if (parsed.problem !== undefined) survey.skip(path, `${parsed.problem}, so it loads with no description`);
-  const { fields, body } = parsed.problem === undefined ? parsed.value : { fields: fieldsOf({}), body: '' };
+  const { fields, body } = parsed.problem === undefined ? parsed.value : { fields: {} as Fields, body: '' };
   return {
     name: (plugin ? [plugin, ...route] : route).join(':'),
     description: textOf(fields.description) ?? /[^#\s].{0,200}/.exec(body)?.[0] ?? '',
