@@ -17,7 +17,7 @@ export interface StoreCall {
 }
 
 const LAYOUT = {
-  config: '[core]\nrepositoryformatversion=0\nbare=true\ncompression=1\nprotectNTFS=false\nquotePath=false\n',
+  config: '[core]\nbare=true\ncompression=1\nprotectNTFS=false\nquotePath=false\n[index]\nversion=4\nskipHash=true\n',
   // This file outranks every .gitattributes.
   'info/attributes': '* -text !eol !crlf !filter !ident !working-tree-encoding !diff !merge\n',
 };

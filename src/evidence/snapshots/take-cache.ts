@@ -2,17 +2,17 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { listFolder, makeFolder } from '../../base/files.ts';
-import type { RawPath } from './list-files.ts';
+import type { RawPath } from './raw-files.ts';
 import type { Store } from './store.ts';
 
 /** What a take leaves for the next. It is one file, replaced whole, so takes need no lock. */
 export interface TakeCache {
   tree: string;
   index: Buffer;
-  /** The listed paths, joined by NUL. The index holds no others. */
+  /** The listed paths, each ending with NUL. The index holds no others. */
   listing: string;
-  /** Listed paths that git could not add. */
-  awkward: RawPath[];
+  /** Listed paths that were absent or unreadable. */
+  unread: RawPath[];
   /** In seconds. A file changed since then is read again, whatever its size and time say. */
   trustedUntil: number;
 }
