@@ -1,7 +1,7 @@
 import type { Checked } from '../base/validate.ts';
 import { type Fields, textOf, textsOf } from './client-json.ts';
+import { type ComponentFile, componentFiles } from './component-files.ts';
 import { parseFrontmatter } from './frontmatter.ts';
-import { type MarkdownFile, markdownFiles } from './markdown-files.ts';
 import { componentPaths, type Plugin } from './plugins.ts';
 import { strongest } from './strongest.ts';
 import { type Scope, Survey } from './survey.ts';
@@ -40,7 +40,7 @@ export function surveyAgents(survey: Survey): AgentFile[] {
 
 /** The agents in a user's or a project's folder. */
 export function folderAgents(survey: Survey, scope: Scope, folder: string): AgentFile[] {
-  return markdownFiles(survey, folder).flatMap(({ path, stem, text }) => {
+  return componentFiles(survey, folder).flatMap(({ path, stem, text }) => {
     const agent = parseAgent(text);
     if (agent.problem === undefined) return { ...agent.value, type: agent.value.name, scope, plugin: undefined, path };
     if (stem !== 'README') survey.skip(path, agent.problem);
@@ -63,12 +63,12 @@ export function parseAgent(text: string): Checked<AgentDefinition> {
 
 export function pluginAgents(survey: Survey, plugin: Plugin): AgentFile[] {
   return componentPaths(plugin, 'agents')
-    .flatMap((path) => markdownFiles(survey, path))
+    .flatMap((path) => componentFiles(survey, path))
     .map((file) => pluginAgent(plugin.name, file));
 }
 
 /** A plugin's agent loads whatever its header is like. */
-function pluginAgent(plugin: string, { path, within, stem, text }: MarkdownFile): AgentFile {
+function pluginAgent(plugin: string, { path, within, stem, text }: ComponentFile): AgentFile {
   const parsed = parseFrontmatter(text);
   const { fields, body } = parsed.problem === undefined ? parsed.value : { fields: {} as Fields, body: text };
   const name = textOf(fields.name) ?? stem;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { clientDir, pluginDir } from '../base/home.ts';
 import { type Fields, fieldsOf, textOf, textsOf } from './client-json.ts';
-import { namesIn } from './markdown-files.ts';
+import { namesIn } from './component-files.ts';
 import { strongest } from './strongest.ts';
 import type { Survey } from './survey.ts';
 
@@ -74,7 +74,7 @@ export function declaredPaths({ root, manifest }: Plugin, kind: string): string[
   return textsOf(manifest[kind]).map((path) => resolve(root, path));
 }
 
-/** Where a plugin keeps its agents or commands: the declared places, or else the usual folder. */
-export function componentPaths(plugin: Plugin, kind: 'agents' | 'commands'): string[] {
+/** Where a plugin keeps a kind of component: the declared places, or else the usual folder. */
+export function componentPaths(plugin: Plugin, kind: 'agents' | 'commands' | 'workflows'): string[] {
   return plugin.manifest[kind] === undefined ? [join(plugin.root, kind)] : declaredPaths(plugin, kind);
 }

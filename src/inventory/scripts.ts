@@ -4,7 +4,7 @@ import { readText } from '../base/files.ts';
 import { errorMessage } from '../base/refusal.ts';
 import { shellWord } from '../base/text.ts';
 import { fieldsOf } from './client-json.ts';
-import { namesIn } from './markdown-files.ts';
+import { namesIn } from './component-files.ts';
 import type { Survey } from './survey.ts';
 
 /** Something that the project can run. Its body is left out, since it may hold a secret. */

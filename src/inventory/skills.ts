@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Fields, textOf } from './client-json.ts';
+import { type ComponentFile, componentFiles, namesIn } from './component-files.ts';
 import { parseFrontmatter } from './frontmatter.ts';
-import { type MarkdownFile, markdownFiles, namesIn } from './markdown-files.ts';
 import { componentPaths, declaredPaths, type Plugin } from './plugins.ts';
 import { strongest } from './strongest.ts';
 import type { Scope, Survey } from './survey.ts';
@@ -29,19 +29,19 @@ interface Place {
 export function surveySkills(survey: Survey): Skill[] {
   const places: Place[] = [...survey.plugins().flatMap(pluginSkillPlaces), ...survey.folders('skills')];
   const skills = places.flatMap((place) => {
-    const own = place.plugin === undefined ? [] : markdownFiles(survey, join(place.path, 'SKILL.md'));
+    const own = place.plugin === undefined ? [] : componentFiles(survey, join(place.path, 'SKILL.md'));
     if (own.length > 0) return own.map((file) => skill(survey, place, [statedName(file)], file));
     return namesIn(survey, place.path).flatMap((name) => {
-      return markdownFiles(survey, join(place.path, name, 'SKILL.md')).map((file) =>
+      return componentFiles(survey, join(place.path, name, 'SKILL.md')).map((file) =>
         skill(survey, place, [name], file),
       );
     });
   });
-  return switchedOn(survey, skills);
+  return switchedOn(survey, [...workflows(survey), ...skills]);
 }
 
 /** A skill that a plugin points at directly goes by the name in its header. */
-function statedName({ path, text }: MarkdownFile): string {
+function statedName({ path, text }: ComponentFile): string {
   const parsed = parseFrontmatter(text);
   return (parsed.problem === undefined && textOf(parsed.value.fields.name)) || basename(dirname(path));
 }
@@ -60,12 +60,38 @@ function pluginSkillPlaces(plugin: Plugin): Place[] {
   return (isOneSkill ? [plugin.root] : paths).map((path) => ({ scope: 'plugin', path, plugin: plugin.name }));
 }
 
-export function surveyCommands(survey: Survey): Skill[] {
-  const places = survey.plugins().flatMap((plugin): Place[] => {
-    return componentPaths(plugin, 'commands').map((path) => ({ scope: 'plugin', path, plugin: plugin.name }));
+function placesOf(survey: Survey, kind: 'commands' | 'workflows'): Place[] {
+  const inPlugins = survey.plugins().flatMap((plugin): Place[] => {
+    return componentPaths(plugin, kind).map((path) => ({ scope: 'plugin', path, plugin: plugin.name }));
   });
-  const commands = [...places, ...survey.folders('commands')].flatMap((place) => {
-    const files = markdownFiles(survey, place.path);
+  return [...inPlugins, ...survey.folders(kind)];
+}
+
+/** The client lists saved workflow scripts among the skills, by the name in their `meta`. */
+function workflows(survey: Survey): Skill[] {
+  return placesOf(survey, 'workflows').flatMap(({ scope, plugin, path: folder }) => {
+    return componentFiles(survey, folder, '.js').flatMap(({ path, text }) => {
+      const meta = /export const meta\b.{0,4000}/s.exec(text)?.[0] ?? '';
+      const [name, description = ''] = ['name', 'description'].map((key) => {
+        return new RegExp(`\\b${key}["']?\\s*:\\s*(["'\`])(.*?)\\1`).exec(meta)?.[2];
+      });
+      if (!name) return [];
+      return {
+        name: plugin ? `${plugin}:${name}` : name,
+        description,
+        scope,
+        plugin,
+        path,
+        forModel: true,
+        forPerson: true,
+      };
+    });
+  });
+}
+
+export function surveyCommands(survey: Survey): Skill[] {
+  const commands = placesOf(survey, 'commands').flatMap((place) => {
+    const files = componentFiles(survey, place.path);
     const skillFolders = files.filter(({ stem }) => stem === 'SKILL').map(({ path }) => dirname(path));
     return files.flatMap((file) => {
       if (file.stem === 'SKILL') return skill(survey, place, file.within, file);
@@ -76,7 +102,7 @@ export function surveyCommands(survey: Survey): Skill[] {
   return switchedOn(survey, commands);
 }
 
-function skill(survey: Survey, { scope, plugin }: Place, route: string[], { path, text }: MarkdownFile): Skill {
+function skill(survey: Survey, { scope, plugin }: Place, route: string[], { path, text }: ComponentFile): Skill {
   const parsed = parseFrontmatter(text);
   if (parsed.problem !== undefined) survey.skip(path, `${parsed.problem}, so it loads with no description`);
   const { fields, body } = parsed.problem === undefined ? parsed.value : { fields: {} as Fields, body: '' };

@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { ifPresent } from '../base/files.ts';
 import { clientDir } from '../base/home.ts';
 import { lazy } from '../base/lazy.ts';
+import type { Checked } from '../base/validate.ts';
 import { findCheckout } from '../git/repository.ts';
 import { type Fields, fieldsOf, readClientJson } from './client-json.ts';
 import { findPlugins, type Plugin } from './plugins.ts';
@@ -45,6 +46,7 @@ export class Survey {
   /** The folders whose `.claude` belongs to the project, nearest first. */
   readonly projectFolders: string[];
   readonly skipped: Skipped[] = [];
+  readonly #files = new Map<string, Checked<Fields>>();
 
   constructor(projectDir: string) {
     this.projectDir = realPath(projectDir);
@@ -80,18 +82,19 @@ export class Survey {
     return Object.assign({}, ...this.settings().map(({ values }) => fieldsOf(values[key])));
   }
 
-  /** Where the client looks for the person's own `agents`, `skills` or `commands`, weakest first. */
-  folders(kind: 'agents' | 'skills' | 'commands'): { scope: Scope; path: string }[] {
+  /** Where the client looks for the person's own components of a kind, weakest first. */
+  folders(kind: 'agents' | 'skills' | 'commands' | 'workflows'): { scope: Scope; path: string }[] {
     const user = { scope: 'user' as const, path: join(clientDir(), kind) };
     const project = this.projectFolders
       .toReversed()
       .map((folder) => ({ scope: 'project' as const, path: join(folder, '.claude', kind) }));
     const managed = { scope: 'managed' as const, path: join(MANAGED_DIR, '.claude', kind) };
-    return kind === 'agents' ? [user, ...project, managed] : [...project, user, managed];
+    return kind === 'agents' || kind === 'workflows' ? [user, ...project, managed] : [...project, user, managed];
   }
 
   json(path: string): Fields {
-    const read = readClientJson(path);
+    const read = this.#files.get(path) ?? readClientJson(path);
+    this.#files.set(path, read);
     if (read.problem === undefined) return read.value;
     this.skip(path, read.problem);
     return {};

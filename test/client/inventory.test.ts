@@ -61,6 +61,7 @@ beforeAll(async () => {
     'market/usual/.claude-plugin/plugin.json': json({ name: 'usual', version: '1.2.3' }),
     'market/usual/agents/file.md': agentFile('named'),
     'market/usual/agents/review/nameless.md': 'No header.',
+    'market/usual/workflows/w.js': "export const meta = { name: 'sweep', description: 'Sweeps' };\n",
     'market/usual/commands/go.md': 'Go.',
     'market/usual/skills/help/SKILL.md': skill,
     'market/usual/.mcp.json': json({ flat: idle('flat'), same: server('serena') }),

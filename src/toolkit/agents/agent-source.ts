@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { refuse } from '../../base/refusal.ts';
 import { listed, oneLine } from '../../base/text.ts';
-import { MOST_MARKDOWN_BYTES } from '../../inventory/markdown-files.ts';
+import { MOST_FILE_BYTES } from '../../inventory/component-files.ts';
 
 export interface FetchedAgent {
   text: string;
@@ -21,7 +21,7 @@ export function withoutCredentials(text: string): string {
 }
 
 export function checkSize(bytes: number): void {
-  if (bytes > MOST_MARKDOWN_BYTES) {
+  if (bytes > MOST_FILE_BYTES) {
     refuse('agent.invalid', 'It is larger than 1 MiB, which Claude Code does not load.', 'Shorten it.');
   }
 }

@@ -4,7 +4,7 @@ import { basename, extname, resolve } from 'node:path';
 import { ifPresent } from '../../base/files.ts';
 import { refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
-import { markdownFiles } from '../../inventory/markdown-files.ts';
+import { componentFiles } from '../../inventory/component-files.ts';
 import { Survey } from '../../inventory/survey.ts';
 import { type AgentSource, checkSize, type FetchedAgent, pickFile, withEnding } from './agent-source.ts';
 
@@ -20,7 +20,7 @@ export function localSource(folder: string | undefined, cwd: string): AgentSourc
   }
   const root = localPath(folder, cwd);
   const survey = new Survey(cwd);
-  const files = markdownFiles(survey, root).map(({ path, within, text }) => {
+  const files = componentFiles(survey, root).map(({ path, within, text }) => {
     return { path: [...within, basename(path)].join('/'), content: text, source: path };
   });
   const unread = survey.skipped.map(({ path }) => ({ path: path.slice(root.length + 1), content: path, source: path }));

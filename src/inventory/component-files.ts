@@ -1,17 +1,17 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ifPresent, listFolder } from '../base/files.ts';
 import { errorMessage } from '../base/refusal.ts';
 import type { Survey } from './survey.ts';
 
 /** The client passes over a larger agent file. */
-export const MOST_MARKDOWN_BYTES: number = 1024 * 1024;
+export const MOST_FILE_BYTES: number = 1024 * 1024;
 
-export interface MarkdownFile {
+export interface ComponentFile {
   path: string;
   /** The folders between the searched one and the file. */
   within: string[];
-  /** The file's name without `.md`. */
+  /** The file's name without its ending. */
   stem: string;
   text: string;
 }
@@ -26,13 +26,13 @@ function orSkip<T>(survey: Survey, path: string, read: () => T[]): T[] {
 }
 
 export function namesIn(survey: Survey, folder: string): string[] {
-  return orSkip(survey, folder, () => listFolder(folder));
+  return existsSync(folder) ? orSkip(survey, folder, () => listFolder(folder)) : [];
 }
 
-/** The Markdown file at `start`, or all of them under it. Links are followed, and each folder is entered once. */
-export function markdownFiles(survey: Survey, start: string): MarkdownFile[] {
+/** The file at `start`, or all those under it with that ending. Links are followed, and each folder is entered once. */
+export function componentFiles(survey: Survey, start: string, ending = '.md'): ComponentFile[] {
   const entered = new Set<string>();
-  const visit = (path: string, route: string[]): MarkdownFile[] =>
+  const visit = (path: string, route: string[]): ComponentFile[] =>
     orSkip(survey, path, () => {
       const stats = statSync(path, { throwIfNoEntry: false });
       if (stats?.isDirectory()) {
@@ -41,10 +41,10 @@ export function markdownFiles(survey: Survey, start: string): MarkdownFile[] {
         entered.add(real);
         return listFolder(path).flatMap((name) => (name === '.git' ? [] : visit(join(path, name), [...route, name])));
       }
-      if (!stats?.isFile() || !path.endsWith('.md')) return [];
-      if (stats.size > MOST_MARKDOWN_BYTES) throw new Error('it is larger than 1 MiB');
+      if (!stats?.isFile() || !path.endsWith(ending)) return [];
+      if (stats.size > MOST_FILE_BYTES) throw new Error('it is larger than 1 MiB');
       const text = new TextDecoder().decode(readFileSync(path));
-      return [{ path, within: route.slice(0, -1), stem: basename(path, '.md'), text }];
+      return [{ path, within: route.slice(0, -1), stem: basename(path, ending), text }];
     });
   return visit(start, []);
 }
