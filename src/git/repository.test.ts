@@ -84,6 +84,8 @@ test('dirty files are named from the root, one entry each', () => {
   ]);
   const pathspecs = [':!app.ts', ...Array.from({ length: 1200 }, (_, i) => `no${i}`), '*.ts'];
   expect(dirtyFiles(join(box.repo, 'src'), pathspecs).map(({ path }) => path)).toEqual(['src/b.ts']);
+  const plain = [...pathspecs.slice(1, -1), ':(literal)b.ts', '../new/'];
+  expect(dirtyFiles(join(box.repo, 'src'), plain).map(({ path }) => path)).toEqual(['src/b.ts', 'new/a b']);
 });
 
 test('ignored paths are those that git would not add', () => {

@@ -1,10 +1,9 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readText } from '../base/files.ts';
-import { lazy } from '../base/lazy.ts';
 import { findIgnored } from './find-ignored.ts';
 import { entries, git, tryGit } from './run-git.ts';
-import { AGENT_WORKTREES, batches, NO_MONITOR } from './work-tree.ts';
+import { AGENT_WORKTREES, batches, foldersAbove, NO_MONITOR } from './work-tree.ts';
 
 export interface Checkout {
   root: string;
@@ -30,6 +29,8 @@ const OPERATION_MARKERS: [string, GitOperation][] = [
   ['CHERRY_PICK_HEAD', 'cherry-pick'],
   ['REVERT_HEAD', 'revert'],
 ];
+
+const PLAIN_PATHSPEC = /^:\(literal\)|^(?!:)[^*?[\\]+$/;
 
 /** The checkout that holds a path, with symlinks resolved as git resolves them. The path need not exist. */
 export function findCheckout(path: string): Checkout | undefined {
@@ -66,11 +67,9 @@ export function pushRemote(dir: string): string | undefined {
   const remotes = tryGit(dir, ['remote'])?.split('\n').filter(Boolean) ?? [];
   if (remotes.length < 2) return remotes[0];
   const branch = currentBranch(dir);
-  const settings = lazy(() => entries(tryGit(dir, ['config', '-z', '--get-regexp', '^(branch|remote)\\.'])));
+  const settings = entries(tryGit(dir, ['config', '-z', '--get-regexp', '^(branch|remote)\\.']));
   const configured = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`].map((key) =>
-    settings()
-      .findLast((setting) => setting.startsWith(`${key}\n`))
-      ?.slice(key.length + 1),
+    settings.findLast((setting) => setting.startsWith(`${key}\n`))?.slice(key.length + 1),
   );
   return [...configured, 'origin'].find((name) => name && remotes.includes(name)) ?? remotes[0];
 }
@@ -88,7 +87,16 @@ export function operationInProgress(dir: string): GitOperation | undefined {
 
 /** What differs from HEAD, relative to the checkout's root. The pathspecs are git's own, relative to `dir`. */
 export function dirtyFiles(dir: string, pathspecs: readonly string[] = []): DirtyFile[] {
-  if (!locate(dir)) return [];
+  const root = locate(dir)?.root;
+  if (!root) return [];
+  // Git compares every file with every pathspec, so a long list of plain paths is matched here.
+  if (pathspecs.length > 100 && pathspecs.every((pathspec) => PLAIN_PATHSPEC.test(pathspec))) {
+    const from = realpathSync(dir);
+    const wanted = new Set(pathspecs.map((pathspec) => resolve(from, pathspec.replace(/^:\(literal\)/, ''))));
+    return dirtyFiles(dir).filter(({ path }) =>
+      ['', ...foldersAbove(path), path].some((each) => wanted.has(resolve(root, each))),
+    );
+  }
   const status = [...NO_MONITOR, 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--'];
   const excludes = (pathspec: string): boolean => /^:(\/?[!^]|\([^)]*exclude)/.test(pathspec);
   const included = batches(pathspecs.filter((pathspec) => !excludes(pathspec)));

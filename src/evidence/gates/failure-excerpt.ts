@@ -46,7 +46,8 @@ function firstSign(text: string): number | undefined {
 function linesOf(text: string): string[] {
   return text
     .split('\n')
-    .map((line) => (line.length > LINE_WIDTH ? `${line.slice(0, LINE_WIDTH)}…` : line.trimEnd()))
+    .map((line) => line.trimEnd())
+    .map((line) => (line.length > LINE_WIDTH ? `${line.slice(0, LINE_WIDTH)}…` : line))
     .filter((line) => !NOISE.test(line));
 }
 

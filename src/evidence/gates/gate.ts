@@ -1,8 +1,4 @@
-export interface Gate {
-  name: string;
-  /** A line for the system's shell. */
-  command: string;
-}
+export type { Gate } from '../../config/schema.ts';
 
 export type GateKind = 'typecheck' | 'lint' | 'test';
 

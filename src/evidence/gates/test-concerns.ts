@@ -1,7 +1,7 @@
 import { counted, listed, oneLine } from '../../base/text.ts';
 import type { Change, Snapshots } from '../snapshots/snapshots.ts';
 import { type Settings, settingsReaderFor } from './check-settings.ts';
-import { CHECK_CONFIG, FOCUS, SKIP, TEST_CASE, TEST_FILE } from './test-patterns.ts';
+import { CHECK_CONFIG, FOCUS, RUST_SKIP, SKIP, TEST_CASE, TEST_FILE } from './test-patterns.ts';
 
 interface Revision extends Change {
   before: string;
@@ -40,7 +40,11 @@ function concernsOf({ path, status, before, after }: Revision, arrived: Set<stri
     return [gone.length > 0 && lost.length === 0 ? 'test file deleted; its tests moved' : 'test file deleted'];
   }
   const newly = (marker: RegExp): string[] => surplus(markedLines(after, marker), markedLines(before, marker));
-  const findings = { 'deleted or renamed': lost, 'newly skipped': newly(SKIP), 'newly focused': newly(FOCUS) };
+  const findings = {
+    'deleted or renamed': lost,
+    'newly skipped': newly(path.endsWith('.rs') ? RUST_SKIP : SKIP),
+    'newly focused': newly(FOCUS),
+  };
   return Object.entries(findings)
     .filter(([, found]) => found.length > 0)
     .map(([what, found]) => {

@@ -19,8 +19,8 @@ export const TEST_FILE = anyOf([
 /** The one group that takes part in a match is the test's name. */
 export const TEST_CASE = anyOf(
   [
-    /(?<![\w.])[xf]?(?:it|test|specify)(?:\.\w+)*(?:\(\s*| )(?:'([^'\n]+)'|"([^"\n]+)"|`([^`\n]+)`)/,
-    /\b(?:it|test)(?:\.\w+)*\.(?:each|for)[(`][\s\S]{0,5000}?[)`]\(\s*['"`]([^\n]+?)['"`],/,
+    /(?<![\w.])[xf]?(?:it|test|specify)(?:\.\w+){0,3}(?:\(\s*| )(?:'([^'\n]+)'|"([^"\n]+)"|`([^`\n]+)`)/,
+    /\b(?:it|test)(?:\.\w+){0,3}\.(?:each|for)[(`][\s\S]{0,5000}?[)`]\(\s*['"`]([^\n]+?)['"`],/,
     /\b(?:def|function|func) (test\w*|(?:Test|Fuzz)\w+)/,
     /#\[(?:\w+::)?(?:rs)?test\b[\s\S]{0,500}?\bfn (\w+)/,
     /(?:@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod)\b)[\s\S]{0,500}?\b(?:void|fun|Task) (\w+|`[^`\n]+`)/,
@@ -29,15 +29,18 @@ export const TEST_CASE = anyOf(
 );
 
 export const SKIP = anyOf([
-  /\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)*\.(?:skip|skipIf|runIf|todo|fixme|fails|failing)\b/,
+  /\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+){0,3}\.(?:skip|skipIf|runIf|todo|fixme|fails|failing)\b/,
   /(?<![\w.])x(?:it|test|describe|context|specify)[ (.]|[{,]\s*(?:skip|todo): (?:true|['"])/,
   /\bpytest\.(?:mark\.)?(?:skip|skipif|xfail|importorskip)\b|@(?:unittest\.)?(?:skip\w*|expectedFailure)\b|\.skipTest\(/,
-  /\b[tb]\.Skip(?:f|Now)?\(|#\[ignore\b|^\/\/go:build ignore/,
+  /\b[tb]\.Skip(?:f|Now)?\(|^\/\/go:build ignore/,
   /@(?:Disabled\w*|Ignore)\b|\[Ignore\b|\(Skip ?=|\bmarkTest(?:Skipped|Incomplete)\(|^\s*(?:skip|pending)(?: ['"]|\s*$)/,
 ]);
 
+/** Apart, because any Rust file may hold tests, and `it.skip(1)` there is an iterator. */
+export const RUST_SKIP = /#\[(?:cfg_attr\(.*)?\bignore\b/;
+
 export const FOCUS = anyOf([
-  /\b(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b|[{,]\s*(?:only|focus): true/,
+  /\b(?:it|test|describe|suite|context)(?:\.\w+){0,3}\.only\b|[{,]\s*(?:only|focus): true/,
   /^\s*f(?:it|describe|context)(?:\(\s*| )['"`]/,
 ]);
 

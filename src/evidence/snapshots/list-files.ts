@@ -56,9 +56,18 @@ function listUnder(dir: string, commonDir: string | undefined): string {
 function listNested(dir: string, folder: RawPath, outerCommonDir: string | undefined): string {
   const path = join(dir, Buffer.from(folder, 'latin1').toString());
   const checkout = findCheckout(path);
+  // A submodule that is not checked out, or a file in its place.
+  if (checkout?.root !== path) return `${folder}\0`;
   // Another worktree of the same repository is a copy of the project, not a part of it.
-  if (checkout?.root !== path || checkout.commonDir === outerCommonDir) return '';
-  return joinPaths(splitPaths(listUnder(path, checkout.commonDir)).map((file) => `${folder}/${file}`));
+  if (checkout.commonDir === outerCommonDir) return '';
+  const listAs = (commonDir: string | undefined): string =>
+    joinPaths(splitPaths(listUnder(path, commonDir)).map((file) => `${folder}/${file}`));
+  try {
+    return listAs(checkout.commonDir);
+  } catch {
+    // A repository that is damaged, or another user's, is still a folder.
+    return listAs(undefined);
+  }
 }
 
 function joinPaths(paths: RawPath[]): string {

@@ -1,4 +1,13 @@
-import { accessSync, constants, copyFileSync, lstatSync, mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  type Stats,
+  symlinkSync,
+} from 'node:fs';
 import { posix } from 'node:path';
 import { ifPresent } from '../../base/files.ts';
 import { foldersAbove } from '../../git/work-tree.ts';
@@ -7,7 +16,7 @@ import { foldersAbove } from '../../git/work-tree.ts';
 export type RawPath = string;
 
 export interface Examined {
-  files: { path: RawPath; changedAt: number }[];
+  files: { path: RawPath; stats: Stats }[];
   /** Gone, behind a symlink, or now a folder, a pipe or the like. */
   absent: RawPath[];
   unreadable: RawPath[];
@@ -20,18 +29,18 @@ export function examine(dir: string, paths: Iterable<RawPath>): Examined {
     if (!folders.has(path)) folders.set(path, ifPresent(() => lstatSync(under(dir, path)).isDirectory()) ?? false);
     return folders.get(path) === true;
   };
-  const changeTimeOf = (path: RawPath): number | undefined => {
+  const statOf = (path: RawPath): Stats | undefined => {
     const file = under(dir, path);
     const stats = lstatSync(file, { throwIfNoEntry: false });
     if (stats?.isFile()) accessSync(file, constants.R_OK);
-    return stats?.isFile() || stats?.isSymbolicLink() ? stats.ctimeMs : undefined;
+    return stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined;
   };
   const found: Examined = { files: [], absent: [], unreadable: [] };
   for (const path of paths) {
     try {
-      const changedAt = foldersAbove(path).every(isFolder) ? ifPresent(() => changeTimeOf(path)) : undefined;
-      if (changedAt === undefined) found.absent.push(path);
-      else found.files.push({ path, changedAt });
+      const stats = foldersAbove(path).every(isFolder) ? ifPresent(() => statOf(path)) : undefined;
+      if (stats) found.files.push({ path, stats });
+      else found.absent.push(path);
     } catch {
       found.unreadable.push(path);
     }

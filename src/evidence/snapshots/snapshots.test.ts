@@ -66,13 +66,16 @@ describe('take', () => {
     expect(text('README.md', tree)).toBe('# demo\n');
   });
 
-  test('an edit of the same size in the same second is seen', () => {
-    const { box, text } = project();
-    for (const digit of '123456') {
-      box.write({ n: digit });
-      expect(text('n')).toBe(digit);
-    }
-  });
+  test.each([':', 'touch -t 202001010000 n'])(
+    'an edit of the same size in the same second is seen after `%s`',
+    (script) => {
+      const { box, text } = project();
+      for (const digit of '123456') {
+        box.sh(`printf ${digit} >n; ${script}`);
+        expect(text('n')).toBe(digit);
+      }
+    },
+  );
 
   test('a file that the index is told to overlook is still read', () => {
     const { box, text } = project();
@@ -103,6 +106,7 @@ describe('take', () => {
   test.each([
     ['a repository with no commit', 'rm -rf .git; git init -q', ['a', 'node_modules/x']],
     ['a folder that is no repository', 'rm -rf .git', ['a']],
+    ['a damaged nested repository', 'git init -q n; echo x >n/.git/index; : >n/b', ['a', 'n/b', 'node_modules/x']],
     ['an empty folder', 'rm -rf .git *', []],
     ['a tracked file that became a pipe', 'rm a; mkfifo a', ['node_modules/x']],
     ['a tracked folder that became a symlink', 'mv node_modules ../n; ln -s ../n node_modules', ['a', 'node_modules']],

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, type Stats, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../base/refusal.ts';
 import { batches } from '../../git/work-tree.ts';
@@ -10,7 +10,7 @@ import { isFirstTake, type TakeCache } from './take-cache.ts';
  * Git gives up on the whole list if one file changes as it is read, and a copy holds still. So each attempt copies
  * more: nothing, then the files that changed in the last seconds, then all of them.
  */
-const COPY_IF_CHANGED_WITHIN_MS = [0, 5000, Number.POSITIVE_INFINITY];
+const COPY_IF_CHANGED_WITHIN_MS = [0, 2000, Number.POSITIVE_INFINITY];
 
 /** One pack is far cheaper than a file for each object, but git's cost for a pack grows with the square of its size. */
 const FILES_PER_PACK = { least: 100, most: 4000 };
@@ -49,8 +49,8 @@ export class Staging {
     const copy = mkdtempSync(join(this.scratch, 'copy-'));
     const steady: RawPath[] = [];
     const copied: RawPath[] = [];
-    for (const { path, changedAt } of files) {
-      if (Math.abs(Date.now() - changedAt) >= (COPY_IF_CHANGED_WITHIN_MS[attempt] ?? 0)) steady.push(path);
+    for (const { path, stats } of files) {
+      if (!needsCopy(stats, attempt)) steady.push(path);
       else (copyInto(copy, this.dir, path) ? copied : absent).push(path);
     }
     try {
@@ -80,4 +80,10 @@ export class Staging {
     const input = Buffer.from(paths.join('\0'), 'latin1');
     this.store.run([...args, '-z', '--stdin'], { workTree, index: this.index, input });
   }
+}
+
+function needsCopy({ ctimeMs, mtimeMs }: Stats, attempt: number): boolean {
+  // Git would miss a second change to a backdated file in the same second. A copy makes it read the file again.
+  const backdated = mtimeMs < Math.floor(ctimeMs / 1000) * 1000;
+  return Math.abs(Date.now() - ctimeMs) < (COPY_IF_CHANGED_WITHIN_MS[attempt || Number(backdated)] ?? 0);
 }
