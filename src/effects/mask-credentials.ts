@@ -55,7 +55,7 @@ function credentialRules(): Rule[] {
       String.raw`\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|npm_|pypi-|hf_|AKIA|ASIA|AIza|eyJ)[\w.-]{16,}`,
       MASK,
     ),
-    rule(String.raw`-----BEGIN [^]*?(?:-----END [^-]*-----|$)`, MASK),
+    rule('-----BEGIN [^]*?(?:-----END [^-]*-----|$)', MASK),
   ];
 }
 

@@ -1,0 +1,144 @@
+import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import { expandGlob, patternSource } from '../shell/glob.ts';
+import { HOLE, isShown, SOME_FILE } from '../shell/holes.ts';
+import { MOST_CHARACTERS } from '../shell/limits.ts';
+import type { Scope } from '../shell/scope.ts';
+import { expandBraces } from './braces.ts';
+
+/** Parts one word from the next, within an expansion that gives several. */
+const BREAK = '\x01';
+const QUOTED = new Set(['Literal', 'SingleQuoted', 'DoubleQuoted', 'AnsiCQuoted', 'LocaleString']);
+
+/** Turns words into the text that a program would get. Substitutions are read, in a child shell, as they are met. */
+export class Expander {
+  constructor(
+    private readonly scope: Scope,
+    private readonly walk: (node: SyntaxNode, scope: Scope) => string,
+  ) {}
+
+  /** A word as arguments: with braces, splitting and globs. */
+  words(word: Word): string[] {
+    const { parts } = word;
+    if (!parts || parts.every((part) => QUOTED.has(part.type))) {
+      const text = this.unsplit(word);
+      return text === '' && word.text.includes('@') ? [] : text.split(BREAK);
+    }
+    const pattern = this.withTilde(word, this.pattern(parts), escaped);
+    const words = expandBraces(pattern).flatMap((choice) => choice.split(BREAK));
+    return words.filter(Boolean).flatMap((each) => expandGlob(each, this.scope));
+  }
+
+  /** A word as one text, as in an assignment. */
+  text(word: Word): string {
+    return this.unsplit(word).replaceAll(BREAK, ' ');
+  }
+
+  joined(parts: readonly WordPart[]): string {
+    let text = '';
+    for (const part of parts) text += this.value(part);
+    return text.length > MOST_CHARACTERS ? HOLE : text;
+  }
+
+  /** Reads the substitutions under a node whose value is of no interest. */
+  visit(node: SyntaxNode): void {
+    if (node.type === 'Script') this.walk(node, this.scope.fork());
+    else forEachChild(node, (child) => this.visit(child));
+  }
+
+  private unsplit(word: Word): string {
+    return this.withTilde(word, word.parts ? this.joined(word.parts) : word.value, String);
+  }
+
+  private withTilde(word: Word, text: string, quote: (text: string) => string): string {
+    const [, before = '', name] = /^(\w+=)?~([\w+-]*)(?:\/|$)/.exec(word.text) ?? [];
+    if (name === undefined) return text;
+    const folder = this.scope.variable({ '': 'HOME', '+': 'PWD', '-': 'OLDPWD' }[name] ?? '')?.[0] ?? HOLE;
+    return before + quote(folder) + text.slice(before.length + 1 + name.length);
+  }
+
+  /** The parts with a backslash before each character that was quoted. */
+  private pattern(parts: readonly WordPart[]): string {
+    const pieces = parts.map((part) => {
+      if (part.type === 'Literal' || part.type === 'Glob') {
+        return /[$`]/.test(part.text) && part.type === 'Glob' ? this.hole(part) : part.text.replaceAll('\\\n', '');
+      }
+      if (part.type === 'BraceExpansion') return part.parts ? `{${this.pattern(part.parts)}}` : part.text;
+      if (part.type === 'ExtendedGlob') return `${part === parts[0] ? './' : ''}${this.hole(part)}`;
+      const value = this.value(part);
+      return QUOTED.has(part.type) ? escaped(value) : value.replace(/[\\{},]/g, '\\$&').replace(/\s+/g, BREAK);
+    });
+    return pieces.join('');
+  }
+
+  private value(part: WordPart): string {
+    switch (part.type) {
+      case 'Literal':
+      case 'SingleQuoted':
+      case 'AnsiCQuoted':
+      case 'Glob':
+        return part.value;
+      case 'DoubleQuoted':
+      case 'LocaleString':
+        return this.joined(part.parts);
+      case 'SimpleExpansion':
+        return this.lookUp(part.text.slice(1)) ?? HOLE;
+      case 'ParameterExpansion':
+        return this.parameter(part);
+      case 'CommandExpansion':
+        return part.script ? this.walk(part.script, this.scope.fork()).trimEnd() : HOLE;
+      case 'ProcessSubstitution':
+        this.visit(part);
+        return '/dev/fd/63';
+      case 'BraceExpansion':
+        return part.parts ? `{${this.joined(part.parts)}}` : part.text;
+      default:
+        return this.hole(part);
+    }
+  }
+
+  private hole(node: SyntaxNode): string {
+    this.visit(node);
+    return HOLE;
+  }
+
+  private lookUp(name: string, index = '0'): string | undefined {
+    if (name === '@' || name === '*') return this.scope.variable('@')?.join(BREAK);
+    if (/^[1-9]\d*$/.test(name)) return this.scope.variable('@')?.concat('')[Number(name) - 1];
+    const values = this.scope.variable(name);
+    return index === '@' || index === '*' ? values?.join(BREAK) : values && (values.at(Number(index)) ?? HOLE);
+  }
+
+  private parameter(part: ParameterExpansionPart): string {
+    const { operation, parameter, prefix } = part;
+    if (prefix || !/^(?:-?\d+|[@*])$/.test(part.index?.text ?? '0')) return this.hole(part);
+    const value = this.lookUp(parameter, part.index?.text);
+    if (!operation) return value ?? HOLE;
+    if (operation.type === 'Default') {
+      const operand = this.text(operation.operand);
+      if (operation.operator.endsWith('?')) return value ?? HOLE;
+      if (operation.operator.endsWith('+')) return value === undefined ? HOLE : value && operand;
+      return value || (parameter in process.env ? HOLE : operand);
+    }
+    if (value === undefined || (operation.type !== 'Remove' && operation.type !== 'Replace')) return this.hole(part);
+    const operand = operation.type === 'Remove' ? operation.operand : operation.pattern;
+    const pattern = operand.parts ? this.pattern(operand.parts) : operand.text;
+    const replacement = operation.type === 'Replace' ? this.text(operation.replacement) : '';
+    const source = isShown(pattern) && value.length < 4096 ? patternSource(pattern) : undefined;
+    if (source === undefined) return HOLE;
+    const edit = (each: string): string => edited(each, operation.operator, source, replacement);
+    return value.split(BREAK).map(edit).join(BREAK);
+  }
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\*?[\]{},]/g, '\\$&');
+}
+
+/** `${name%pattern}` and its kin. */
+function edited(value: string, operator: string, source: string, replacement: string): string {
+  if (!isShown(value)) return operator.startsWith('#') ? SOME_FILE : value.slice(0, value.indexOf(HOLE) + 1);
+  if (operator === '%') return value.replace(new RegExp(`^(.*)${source}$`, 's'), '$1');
+  const anchored = operator.includes('#') ? `^${source}` : operator.includes('%') ? `${source}$` : source;
+  const shortest = operator === '#' ? anchored.replaceAll('.*', '.*?') : anchored;
+  return value.replace(new RegExp(shortest, operator === '//' ? 'gs' : 's'), () => replacement);
+}

@@ -1,0 +1,166 @@
+import type { Assignment, Command, For, ParsedScript, Pipeline, Redirection, SyntaxNode } from 'unbash';
+import { HOLE } from '../shell/holes.ts';
+import { MOST_CHARACTERS, tooDeep } from '../shell/limits.ts';
+import type { Input, Scope } from '../shell/scope.ts';
+import { Expander } from './expand.ts';
+
+/** Records the effects of a node in the order they would happen, and gives what it prints. */
+export function walk(node: SyntaxNode, scope: Scope, input?: Input): string {
+  const each = (nodes: readonly (SyntaxNode | undefined)[], within = scope): string =>
+    printed(nodes.map((child) => (child ? walk(child, within, input) : '')));
+  switch (node.type) {
+    case 'Script':
+      noteErrors(node, scope);
+      return scope.line.nested(() => each(node.commands));
+    case 'CompoundList':
+      return scope.line.nested(() => each(node.commands));
+    case 'AndOr':
+      return each(node.commands) && HOLE;
+    case 'Statement':
+      return each([node.command], node.background ? scope.fork() : scope);
+    case 'Subshell':
+    case 'Coproc':
+      return each([node.body], scope.fork());
+    case 'BraceGroup':
+      return each([node.body]);
+    case 'Pipeline':
+      return pipeline(node, scope, input);
+    case 'Command':
+      return command(node, scope, input);
+    case 'Redirected':
+      return redirected(node.redirects, scope, input, (given) => walk(node.command, scope, given));
+    case 'If':
+      return perhaps(scope, () => each([node.clause, node.then, ...node.elif, node.else]));
+    case 'Elif':
+      return each([node.clause, node.then]);
+    case 'Case':
+      expander(scope).visit(node.word);
+      return perhaps(scope, () => each(node.items.map((item) => item.body)));
+    case 'While':
+      return perhaps(scope, () => each([node.clause, node.body]));
+    case 'For':
+      return loop(node, scope, input);
+    case 'Select':
+    case 'ArithmeticFor':
+      return perhaps(scope, () => each([node.body]));
+    case 'Function':
+      scope.functions.set(node.name.value, (caller, given) => walk(node.body, caller, given));
+      return '';
+    default:
+      expander(scope).visit(node);
+      return '';
+  }
+}
+
+function expander(scope: Scope): Expander {
+  return new Expander(scope, walk);
+}
+
+function printed(texts: string[]): string {
+  return texts.reduce((length, text) => length + text.length, 0) > MOST_CHARACTERS ? HOLE : texts.join('');
+}
+
+/** Bash runs the lines before a syntax error, so the partial tree is still read. */
+function noteErrors({ errors = [] }: ParsedScript, scope: Scope): void {
+  if (errors.some(({ message }) => /nesting|depth/i.test(message))) throw tooDeep();
+  if (errors.length > 0) scope.unknown();
+}
+
+/** Every branch is read. A variable that one of them changes could afterwards have either value. */
+function perhaps(scope: Scope, read: () => string): string {
+  const before = new Map(scope.variables);
+  read();
+  for (const [name, value] of scope.variables) if (before.get(name) !== value) scope.variables.set(name, [HOLE]);
+  return HOLE;
+}
+
+function pipeline({ commands }: Pipeline, scope: Scope, input: Input | undefined): string {
+  let piped = input;
+  for (const stage of commands) piped = { text: walk(stage, commands.length > 1 ? scope.fork() : scope, piped) };
+  return piped?.text ?? '';
+}
+
+function loop(node: For, scope: Scope, input: Input | undefined): string {
+  const words = node.wordlist?.flatMap((word) => expander(scope).words(word)) ?? scope.variable('@') ?? [HOLE];
+  const outputs = scope.line.turns(words).map((word) => {
+    scope.variables.set(node.name.value, [word]);
+    return walk(node.body, scope, input);
+  });
+  return printed(outputs);
+}
+
+function command(node: Command, scope: Scope, input: Input | undefined): string {
+  scope.line.step();
+  const words = node.name ? expander(scope).words(node.name) : [];
+  for (const arg of node.args) {
+    if (arg.type === 'Assignment') assign(arg, scope);
+    else for (const word of expander(scope).words(arg)) words.push(word);
+  }
+  const assignments = node.prefix.filter((item) => item.type === 'Assignment');
+  const before = assignments.map(({ name }) => [name, scope.variables.get(name)] as const);
+  for (const assignment of assignments) assign(assignment, scope);
+  const output = redirected(node.redirects, scope, input, (given) => run(words, scope, given));
+  for (const [name, value] of node.name ? before : []) restore(scope, name, value);
+  return output;
+}
+
+function run(words: string[], scope: Scope, input: Input | undefined): string {
+  const body = scope.functions.get(words[0] ?? '');
+  if (!body) return scope.line.readers.program(words, scope, input);
+  const name = words[0] as string;
+  const outer = scope.variables.get('@');
+  scope.variables.set('@', words.slice(1));
+  // A function that calls itself is read once.
+  scope.functions.set(name, () => HOLE);
+  const output = body(scope, input);
+  scope.functions.set(name, body);
+  restore(scope, '@', outer);
+  return output;
+}
+
+function restore(scope: Scope, name: string, value: string[] | undefined): void {
+  if (value) scope.variables.set(name, value);
+  else scope.variables.delete(name);
+}
+
+function assign({ name, value, append, index }: Assignment, scope: Scope): void {
+  const expand = expander(scope);
+  const before = append ? (scope.variable(name) ?? []) : [];
+  const values =
+    value.type === 'ArrayValue'
+      ? [...before, ...value.elements.flatMap((element) => expand.words(element))]
+      : [printed([before[0] ?? '', expand.text(value)])];
+  scope.variables.set(name, index ? [HOLE] : values);
+}
+
+function redirected(
+  redirects: readonly Redirection[],
+  scope: Scope,
+  piped: Input | undefined,
+  read: (input: Input | undefined) => string,
+): string {
+  const expand = expander(scope);
+  let input = piped;
+  let saved: { path: string; before: string } | undefined;
+  for (const redirect of redirects) {
+    if (redirect.type === 'HereDoc') {
+      const { parts, text } = redirect.body;
+      const body = parts ? expand.joined(parts) : text;
+      input = { text: redirect.operator === '<<-' ? body.replace(/^\t+/gm, '') : body };
+    } else if (redirect.type === 'HereString') {
+      input = { text: `${redirect.target ? expand.text(redirect.target) : ''}\n` };
+    } else {
+      const { operator, target, descriptor } = redirect;
+      const path = (target && expand.words(target)[0]) ?? '';
+      if (operator === '<') input = { text: scope.content(path), file: path };
+      if (operator === '<' || operator === '<&' || (operator === '>&' && /^(?:\d+-?|-)$/.test(path))) continue;
+      if (!descriptor)
+        saved = { path: scope.locate(path) ?? HOLE, before: operator.endsWith('>>') ? scope.content(path) : '' };
+      scope.write(path);
+    }
+  }
+  const output = read(input);
+  if (!saved) return output;
+  scope.remember(saved.path, printed([saved.before, output]));
+  return '';
+}

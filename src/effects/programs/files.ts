@@ -1,0 +1,153 @@
+import { posix } from 'node:path';
+import { entryKind } from '../resolve-path.ts';
+import type { Call, Program, Table } from '../shell/call.ts';
+import { HOLE, isShown } from '../shell/holes.ts';
+import { generates, nothing, writes, writesOperand } from './actions.ts';
+import { harms } from './git-harms.ts';
+import { patches } from './patch.ts';
+
+const TARGETED: Program = { takes: '-t --target-directory -S --suffix' };
+
+/** Programs that make, move and remove files. */
+export const FILES: Table = {
+  'rm unlink trash trash-put rimraf del-cli': removes,
+  shred: { takes: '-n -s', does: writes },
+  'mkdir mkdirp': { takes: '-m --mode', does: makesFolders },
+  rmdir: ({ scope, paths }) => {
+    for (const path of paths) scope.write(path, 'folder');
+  },
+  'touch mkfifo': { takes: '-d -t -r --date --reference', does: writes },
+  'truncate fallocate': { takes: '-s -r -l -o --size --reference', does: writes },
+  'chmod chown chgrp chattr chflags': { takes: '--reference', does: changesMode },
+  'cp ditto': { ...TARGETED, does: copies },
+  mv: { ...TARGETED, does: moves },
+  'ln link': { ...TARGETED, does: links },
+  install: {
+    takes: `${TARGETED.takes} -m -o -g --mode --owner --group`,
+    when: '-d --directory',
+    does: makesFolders,
+    otherwise: copies,
+  },
+  rsync: {
+    takes: '-e -f --rsh --exclude --include --filter --exclude-from --files-from --chmod',
+    dry: '-n --dry-run --list-only',
+    does: syncs,
+  },
+  scp: { takes: '-i -P -o -F -J', does: syncs },
+  'rename prename': { takes: '-e', dry: '-n --dry-run --no-act --nono', does: renames },
+  dd: ({ scope, operands }) => scope.write(operands.findLast((word) => word.startsWith('of='))?.slice(3) ?? ''),
+  'split csplit': { takes: '-l -b -n -a -C -f', does: splits },
+  patch: {
+    takes: '-p -i -F -r -z --strip --input',
+    chdir: '-d --directory',
+    output: '-o --output',
+    unless: '-o --output',
+    dry: '--dry-run -C --check',
+    does: patch,
+  },
+  apply_patch: (call) => patches(call, undefined, 0),
+  'xattr setfacl': { when: '-w -d -c -m -x -b', does: writesOperand(-1) },
+  'ssh-keygen': { takes: '-f', unless: '-l -y -F', does: (call) => call.scope.write(call.value('-f') ?? '') },
+  openssl: { whole: true, output: '-out -keyout', does: nothing },
+  gpg: {
+    output: '-o --output',
+    when: '-c -e -s -b --symmetric --encrypt --sign --detach-sign',
+    unless: '-o --output',
+    does: generates,
+  },
+};
+
+export function removes(call: Call): void {
+  for (const path of call.paths) remove(call, path);
+}
+
+function remove(call: Call, path: string): void {
+  call.scope.write(path, 'entry');
+  noteGitFolder(call, path);
+}
+
+/** Taking away `.git` or a hook does what git safety is there to stop, without running git. */
+function noteGitFolder(call: Call, path: string): void {
+  if (!path.includes('.git')) return;
+  const real = call.scope.resolve(path);
+  const isHere = `${call.scope.line.start}/`.startsWith(real.replace(/\.git(?:\/.*)?$/, ''));
+  if (!isHere || !call.scope.exists(real)) return;
+  if (/\/\.git(?:\/(?:objects|refs|logs))?$/.test(real)) harms(call, 'repository', `${call.name} of .git`);
+  else if (/\/\.git\/hooks(?:\/[^.]+)?$/.test(real)) harms(call, 'hooks', `${call.name} of a git hook`);
+}
+
+export function makesFolders({ scope, paths }: Call): void {
+  for (const path of paths) {
+    scope.write(path, 'folder');
+    if (isShown(path)) scope.line.folders.add(scope.resolve(path));
+  }
+}
+
+function changesMode(call: Call): void {
+  // In `chmod -x file` the mode looks like an option.
+  const hasModeOperand = !call.has('--reference -x -w -r -i');
+  for (const path of call.paths.slice(hasModeOperand ? 1 : 0)) {
+    call.scope.write(path);
+    if (/-x/.test(call.args[0] ?? '')) noteGitFolder(call, path);
+  }
+}
+
+/** Each source with the path that it ends up at. */
+function transfers(call: Call): [source: string, target: string][] {
+  const folder = call.value('-t --target-directory');
+  const sources = folder === undefined ? call.paths.slice(0, -1) : call.paths;
+  const target = folder ?? call.paths.at(-1) ?? '';
+  const isFolder = folder !== undefined || sources.length > 1 || target.endsWith('/') || call.scope.isFolder(target);
+  if (!isFolder || call.has('-T --no-target-directory')) return sources.map((source) => [source, target]);
+  const name = (source: string): string =>
+    call.has('--parents') ? source : posix.basename(source.replace(/^[\w@.-]{2,}:/, ''));
+  return sources.map((source) => [source, `${target}/${isShown(source) ? name(source) : HOLE}`]);
+}
+
+export function copies(call: Call): void {
+  for (const [, target] of transfers(call)) call.scope.write(target);
+}
+
+export function moves(call: Call): void {
+  for (const [source, target] of transfers(call)) {
+    remove(call, source);
+    call.scope.write(target, 'entry');
+  }
+}
+
+function links(call: Call): void {
+  const [source = '', name] = call.paths;
+  if (name === undefined && !call.has('-t --target-directory')) call.scope.write(posix.basename(source), 'entry');
+  else if (name !== undefined && call.has('-n -h') && entryKind(call.scope.locate(name) ?? '') === 'link')
+    call.scope.write(name, 'entry');
+  else for (const [, target] of transfers(call)) call.scope.write(target, 'entry');
+}
+
+/** A source that ends in `/` stands for its content, and `host:path` is on another machine. */
+function syncs(call: Call): void {
+  const isRemote = (path: string): boolean => /^[\w@.-]{2,}:/.test(path);
+  const target = call.paths.at(-1) ?? '';
+  for (const [source, path] of transfers(call)) {
+    if (call.has('--remove-source-files') && !isRemote(source)) call.scope.write(source);
+    if (!isRemote(target)) call.scope.write(source.endsWith('/') ? target : path);
+  }
+}
+
+/** Perl's takes an expression first, and util-linux's two words. The new names are not worked out. */
+function renames(call: Call): void {
+  const skipped = call.has('-e') ? 0 : /^(?:s|y|tr)\W/.test(call.paths[0] ?? '') ? 1 : 2;
+  const files = call.paths.slice(skipped);
+  for (const path of files) call.scope.write(path, 'entry');
+  for (const folder of new Set(files.map((path) => posix.dirname(path)))) call.scope.write(folder, 'unnamed');
+  if (files.length === 0 && call.input) generates(call);
+}
+
+function splits(call: Call): void {
+  call.scope.write(`${(call.name === 'split' ? call.paths[1] : call.value('-f')) ?? 'x'}${HOLE}`);
+}
+
+function patch(call: Call): void {
+  const [file] = call.paths;
+  if (file !== undefined) call.scope.write(file);
+  else patches(call, call.value('-i --input'), Number(call.value('-p --strip') ?? -1));
+}

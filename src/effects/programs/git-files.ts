@@ -1,0 +1,183 @@
+import { posix } from 'node:path';
+import type { Action, Call, Program, Table } from '../shell/call.ts';
+import { allShown, beforeWildcard, isShown } from '../shell/holes.ts';
+import { changes, nothing, runs, writesOperand } from './actions.ts';
+import { moves } from './files.ts';
+import { harmful, harms, local } from './git-harms.ts';
+import { repositoryRoot } from './git-reads.ts';
+import { patches } from './patch.ts';
+
+export const CLONE: Program = {
+  takes: '-b -o -c -j --branch --depth --origin --filter --reference --config',
+  does: ({ scope, operands: [url = '', folder] }) =>
+    scope.write(folder ?? posix.basename(url.replace(/.*:/, ''), '.git')),
+};
+
+/** Git commands that change the index or the working files. */
+export const GIT_FILES: Table = {
+  'add stage': {
+    abbreviates: '--all --update --dry-run',
+    takes: '--pathspec-from-file',
+    dry: '-n --dry-run',
+    does: add,
+  },
+  checkout: {
+    abbreviates: '--force --ours --theirs --patch --detach',
+    takes: '-b -B --orphan --pathspec-from-file',
+    does: checkout,
+  },
+  switch: {
+    abbreviates: '--force --discard-changes --detach',
+    takes: '-c -C --create --force-create --orphan',
+    does: switchBranch,
+  },
+  restore: {
+    abbreviates: '--staged --worktree --ours --theirs',
+    takes: '-s --source --pathspec-from-file',
+    does: restore,
+  },
+  reset: { abbreviates: '--hard --merge --keep --soft --mixed', does: reset },
+  clean: { abbreviates: '--dry-run', takes: '-e --exclude', dry: '-n --dry-run', does: harmful('clean', 'git clean') },
+  stash: {
+    takes: '-m --message',
+    does: swaps('stash'),
+    sub: {
+      'list show': nothing,
+      'create store': local,
+      'pop apply branch': swaps('unstash'),
+      'drop clear': (call) => harms(call, 'stash', `git stash ${call.name}`),
+    },
+  },
+  rm: { abbreviates: '--force --cached --dry-run', dry: '-n --dry-run', does: remove },
+  mv: { abbreviates: '--dry-run', dry: '-n --dry-run', does: moves },
+  apply: { takes: '-p -C --directory --exclude --include', does: apply },
+  'merge-file': { takes: '-L', unless: '-p --stdout', does: writesOperand(0) },
+  'read-tree': { when: '-u', does: harmful('discard', 'git read-tree -u'), otherwise: local },
+  'checkout-index': {
+    abbreviates: '--force',
+    when: '-f --force',
+    unless: '--prefix',
+    does: harmful('discard', 'git checkout-index --force'),
+    otherwise: runs,
+  },
+  'update-index': ({ scope }) => scope.git({ action: 'stage', pathspecs: null, untracked: true }),
+  bisect: {
+    does: swaps('switch'),
+    sub: { 'log view visualize terms': nothing, run: { stops: true, does: bisectRun } },
+  },
+  'sparse-checkout': { does: swaps('switch'), sub: { list: nothing } },
+  clone: CLONE,
+  worktree: {
+    does: local,
+    sub: {
+      list: nothing,
+      add: { takes: '-b -B', when: '-B', does: harmful('branch', 'git worktree add -B'), otherwise: local },
+      remove: forced('git worktree remove --force', local),
+    },
+  },
+  submodule: {
+    does: nothing,
+    sub: {
+      add: { ...CLONE, does: addSubmodule },
+      'set-url set-branch': changes('.gitmodules'),
+      'init sync absorbgitdirs': local,
+      update: forced('git submodule update --force', runs),
+      deinit: forced('git submodule deinit --force', runs),
+      foreach: { stops: true, does: (call) => call.runBash(call.operands.join(' ')) },
+    },
+  },
+};
+
+function forced(what: string, otherwise: Action): Program {
+  return { abbreviates: '--force', when: '-f --force', does: harmful('worktree', what), otherwise };
+}
+
+export function swaps(verb: 'switch' | 'stash' | 'unstash'): Action {
+  return ({ scope }) => scope.git({ action: 'swap', verb });
+}
+
+function add(call: Call): void {
+  const isWhole = call.operands.length === 0 && call.has('-A --all -u --update -p --patch -i');
+  const pathspecs = call.has('--pathspec-from-file') ? null : isWhole ? [':/'] : allShown(call.operands);
+  call.scope.git({ action: 'stage', pathspecs, untracked: !call.has('-u --update -p --patch') });
+}
+
+function writePathspecs(call: Call, pathspecs: string[]): void {
+  for (const pathspec of pathspecs.filter((each) => !/^:(?:[!^]|\(exclude)/.test(each))) {
+    const path = pathspec.replace(/^:\//, () => `${repositoryRoot(call)}/`);
+    call.scope.write(beforeWildcard(path), 'entry');
+  }
+}
+
+/** Whether an operand that could be a revision is a path. */
+function isPathspec({ scope }: Call, word: string): boolean {
+  return scope.exists(word) || /^(?:\.\.?\/|:)|\*/.test(word);
+}
+
+/** Puts back older content. From another commit that is also an edit, and in a conflict it is only that. */
+function overwrite(call: Call, paths: string[], source: string | undefined): void {
+  const isSide = call.has('--ours --theirs -2 -3');
+  const isEdit = isSide || (source !== undefined && source !== 'HEAD');
+  if (isEdit) writePathspecs(call, paths);
+  const isNew = isEdit && paths.length > 0 && paths.every((path) => isShown(path) && !isPathspec(call, path));
+  if (!isSide && !isNew) harms(call, 'discard', `git ${call.name} of files`);
+}
+
+function checkout(call: Call): void {
+  const { operands, dashes } = call;
+  const [first] = operands;
+  const startsWithPath = first !== undefined && (isPathspec(call, first) || call.has('--ours --theirs'));
+  const paths = operands.slice(dashes ?? (startsWithPath ? 0 : 1));
+  const takesPaths = paths.length > 0 || call.has('-p --patch --pathspec-from-file');
+  if (takesPaths && !call.has('-b -B --orphan'))
+    overwrite(call, paths, paths.length < operands.length ? first : undefined);
+  else switchBranch(call);
+}
+
+function switchBranch(call: Call): void {
+  const [start] = call.operands;
+  if (call.has('-f --force --discard-changes')) harms(call, 'switch', `git ${call.name} --force`);
+  if (call.has('-B -C --force-create'))
+    harms(call, 'branch', `git ${call.name} ${call.name === 'switch' ? '-C' : '-B'}`);
+  const staysAtHead = (start === undefined || start === 'HEAD') && !(call.name === 'switch' && call.has('--orphan'));
+  (staysAtHead ? local : swaps('switch'))(call);
+}
+
+function restore(call: Call): void {
+  if (call.has('-S --staged') && !call.has('-W --worktree')) local(call);
+  else overwrite(call, call.operands, call.value('-s --source'));
+}
+
+function reset(call: Call): void {
+  const [to, ...paths] = call.operands;
+  const unstages = to === undefined || to === 'HEAD' || paths.length > 0 || call.dashes === 0 || isPathspec(call, to);
+  if (call.has('--hard --merge')) harms(call, 'discard', `git reset ${call.has('--hard') ? '--hard' : '--merge'}`);
+  else if (unstages || call.has('-p --patch')) local(call);
+  else {
+    if (!isShown(to)) runs(call);
+    call.scope.git({ action: 'rewind', to: isShown(to) ? to : undefined });
+    if (call.has('--keep')) swaps('switch')(call);
+  }
+}
+
+function remove(call: Call): void {
+  if (call.has('--cached')) local(call);
+  else writePathspecs(call, call.operands);
+  if (call.has('-f --force') && !call.has('--cached')) harms(call, 'worktree', 'git rm --force');
+}
+
+function apply(call: Call): void {
+  if (call.has('--check --stat --numstat --summary') && !call.has('--apply')) return;
+  if (call.has('--cached')) call.scope.git({ action: 'stage', pathspecs: null, untracked: true });
+  else patches(call, call.operands[0], Number(call.value('-p') ?? 1), call.value('--directory'));
+}
+
+function bisectRun(call: Call): void {
+  swaps('switch')(call);
+  call.run(call.operands);
+}
+
+function addSubmodule(call: Call): void {
+  call.scope.write(`${repositoryRoot(call)}/.gitmodules`);
+  CLONE.does?.(call);
+}

@@ -1,0 +1,38 @@
+import type { Harm } from '../effect.ts';
+import type { Action, Call } from '../shell/call.ts';
+
+/** Each way of doing harm, with a harmless way to the same end. */
+export const HARMS = {
+  discard: ['loses-work', 'See what would be lost with `git diff`, and edit back only what should go.'],
+  switch: ['loses-work', 'Leave out the forcing option: git then keeps your changes, or says which are in the way.'],
+  clean: ['loses-work', 'List the files with `git clean -n`, and remove by name only those that you made.'],
+  stash: ['loses-work', 'Leave the stash in place; `git stash list` shows what it holds.'],
+  branch: [
+    'loses-work',
+    'Leave the branch as it is, or use a new name; `git branch --merged` lists those that are safe to delete.',
+  ],
+  worktree: ['loses-work', 'Leave out the forcing option: git then refuses if there is uncommitted work.'],
+  recovery: [
+    'loses-work',
+    'Leave it: git clears out old objects by itself, and until then lost commits can be recovered.',
+  ],
+  repository: ['loses-work', 'Leave the repository in place; `git status` shows its state.'],
+  force: ['rewrites-history', 'Put the change in a new commit on top; `git status -sb` shows how the branches differ.'],
+  remote: ['rewrites-history', 'Leave it on the remote, and tell the person that it can be deleted.'],
+  ref: ['rewrites-history', 'Leave that name where it points, and use a new one.'],
+  filter: ['rewrites-history', 'Put the change in a new commit, and tell the person what the history still holds.'],
+  hooks: ['skips-hooks', 'Leave the hooks and checks on, and fix what they report.'],
+} as const satisfies Record<string, [Harm, string]>;
+
+export function harms({ scope }: Call, kind: keyof typeof HARMS, what: string): void {
+  const [harm, instead] = HARMS[kind];
+  scope.git({ action: 'destructive', harm, what, instead });
+}
+
+export function harmful(kind: keyof typeof HARMS, what: string): Action {
+  return (call) => harms(call, kind, what);
+}
+
+export function local({ scope }: Call): void {
+  scope.git({ action: 'local' });
+}

@@ -1,0 +1,165 @@
+import type { Action, Call, Program, Table } from '../shell/call.ts';
+import { allShown, isShown } from '../shell/holes.ts';
+import { changes, nothing, runs } from './actions.ts';
+import { swaps } from './git-files.ts';
+import { harmful, harms, local } from './git-harms.ts';
+import { printBranch, repositoryRoot } from './git-reads.ts';
+
+const CONCLUDES = '--continue --abort --skip --quit';
+const LISTS = '-l --list --contains --no-contains --merged --no-merged --points-at';
+const SEQUENCE: Program = {
+  abbreviates: `${CONCLUDES} --no-verify --no-commit`,
+  takes: '-m -X --message --mainline --strategy --strategy-option',
+  dry: '--show-current-patch',
+};
+
+/** Git commands that change commits, refs or settings. */
+export const GIT_HISTORY: Table = {
+  commit: {
+    abbreviates: '--all --amend --no-verify --dry-run',
+    takes:
+      '-m -F -C -c -t --message --file --author --date --fixup --squash --reuse-message --reedit-message --template --trailer --cleanup --pathspec-from-file',
+    joins: '-S -u',
+    dry: '--dry-run',
+    does: commit,
+  },
+  'cherry-pick revert am': { ...SEQUENCE, does: sequenced(pick) },
+  'merge pull': { ...SEQUENCE, takes: `${SEQUENCE.takes} -s -F --depth`, dry: '--dry-run', does: sequenced(integrate) },
+  rebase: { ...SEQUENCE, takes: '-s -X -x --strategy --strategy-option --exec --onto', does: sequenced(integrate) },
+  'push send-pack': {
+    abbreviates: '--force --force-with-lease --delete --mirror --prune --no-verify --dry-run --all --branches --tags',
+    takes: '-o --push-option --repo --receive-pack --exec',
+    dry: '-n --dry-run',
+    does: push,
+  },
+  fetch: { abbreviates: '--force --dry-run', takes: '--depth -j', dry: '--dry-run', does: fetch },
+  branch: { abbreviates: '--delete --force --move --copy --list', takes: '-u --sort --format', does: branch },
+  tag: { abbreviates: '--delete --force --list', takes: '-m -F -u --message --file --sort --format', does: tag },
+  reflog: {
+    does: nothing,
+    sub: {
+      'expire delete drop': { dry: '-n --dry-run', does: (call) => harms(call, 'recovery', `git reflog ${call.name}`) },
+    },
+  },
+  gc: {
+    abbreviates: '--prune',
+    does: (call) =>
+      call.has('--prune') && call.value('--prune') !== 'never'
+        ? harms(call, 'recovery', 'git gc --prune')
+        : local(call),
+  },
+  prune: { dry: '-n --dry-run', does: harmful('recovery', 'git prune') },
+  'update-ref': harmful('ref', 'git update-ref'),
+  'symbolic-ref': (call) =>
+    call.operands.length > 1 ? swaps('switch')(call) : call.has('--short') && printBranch(call),
+  'filter-branch filter-repo': {
+    dry: '--analyze --dry-run',
+    does: (call) => harms(call, 'filter', `git ${call.name}`),
+  },
+  config: { takes: '--type --default -f --file', dry: '-l --list --get --get-all --get-regexp', does: config },
+  'remote notes': {
+    does: nothing,
+    sub: { 'add remove rm rename set-url set-head set-branches prune update append edit copy': local },
+  },
+  'init repack maintenance pack-refs replace write-tree commit-tree rerere': local,
+  subtree: {
+    takes: '-P --prefix -m',
+    sub: {
+      push: ({ scope }) => scope.git({ action: 'push', remote: undefined, refspecs: null, lease: false, bulk: false }),
+      'add pull merge': ({ scope }) => scope.git({ action: 'integrate', verb: 'merge', onto: undefined }),
+    },
+  },
+  lfs: {
+    sub: {
+      'ls-files status env version': nothing,
+      'track untrack': (call) => call.operands.length > 0 && changes('.gitattributes')(call),
+      migrate: {
+        sub: {
+          'import export': { unless: '--no-rewrite', does: harmful('filter', 'git lfs migrate'), otherwise: runs },
+        },
+      },
+    },
+  },
+};
+
+function noteSkippedHooks(call: Call, options = '--no-verify'): void {
+  if (call.has(options)) harms(call, 'hooks', `git ${call.name} --no-verify`);
+}
+
+function commit(call: Call): void {
+  noteSkippedHooks(call, '-n --no-verify');
+  const pathspecs = call.has('--pathspec-from-file') ? null : allShown(call.operands);
+  call.scope.git({ action: 'commit', pathspecs, all: call.has('-a --all'), amend: call.has('--amend') });
+}
+
+/** A command that may stop at a conflict and be taken up again. */
+function sequenced(start: Action): Action {
+  return (call) => {
+    noteSkippedHooks(call, call.name === 'am' ? '-n --no-verify' : undefined);
+    if (call.has(CONCLUDES)) call.scope.git({ action: 'conclude' });
+    else start(call);
+  };
+}
+
+function pick(call: Call): void {
+  if (call.name !== 'am' && call.has('-n --no-commit')) call.scope.write(repositoryRoot(call), 'unnamed');
+  else call.scope.git({ action: 'commit', pathspecs: [], all: false, amend: false });
+}
+
+function integrate(call: Call): void {
+  const verb = call.name as 'merge' | 'rebase' | 'pull';
+  const named = verb === 'pull' ? call.operands.length > 1 && call.operands.slice(0, 2).join('/') : call.operands[0];
+  const onto = call.value('--onto') ?? named;
+  call.scope.git({ action: 'integrate', verb, onto: onto && isShown(onto) ? onto : undefined });
+  for (const line of call.values('-x --exec')) call.runBash(line);
+}
+
+function push(call: Call): void {
+  const [remote = call.value('--repo'), ...refspecs] = call.operands;
+  if (call.has('-f --force') || refspecs.some((refspec) => refspec.startsWith('+')))
+    harms(call, 'force', 'git push --force');
+  if (call.has('--mirror')) harms(call, 'force', 'git push --mirror');
+  if (call.has('-d --delete --prune') || refspecs.some((refspec) => /^:./.test(refspec)))
+    harms(call, 'remote', 'git push --delete');
+  noteSkippedHooks(call);
+  const isRemoteShown = remote === undefined || isShown(remote);
+  call.scope.git({
+    action: 'push',
+    remote: isRemoteShown ? remote : undefined,
+    refspecs: isRemoteShown ? allShown(refspecs) : null,
+    lease: call.has('--force-with-lease'),
+    bulk: call.has('--all --branches --tags --mirror'),
+  });
+}
+
+function fetch(call: Call): void {
+  const ontoBranches = call.operands.slice(1).filter((refspec) => /:(?!refs\/remotes\/)./.test(refspec));
+  const isForced = ontoBranches.some((refspec) => refspec.startsWith('+') || call.has('-f --force'));
+  (isForced ? harmful('branch', 'git fetch --force onto a branch') : local)(call);
+}
+
+function branch(call: Call): void {
+  const isForced = call.has('-D -M -C -f --force') && !call.has('-r --remotes');
+  const deletes = call.has('-d -D --delete');
+  if (isForced) harms(call, 'branch', deletes ? 'git branch -D' : 'git branch --force');
+  else if (call.has('--show-current')) printBranch(call);
+  else if (deletes || call.has('-u --set-upstream-to --unset-upstream')) local(call);
+  else if (call.operands.length > 0 && !call.has(`${LISTS} -a -r --all --remotes`)) local(call);
+}
+
+function tag(call: Call): void {
+  if (call.has('-d --delete')) harms(call, 'ref', 'git tag --delete');
+  else if (call.has('-f --force')) harms(call, 'ref', 'git tag --force');
+  else if (call.operands.length > 0 && !call.has(`${LISTS} -n -v --verify`)) local(call);
+}
+
+function config(call: Call): void {
+  const [verb = '', ...rest] = call.operands;
+  const [key = '', value] = /^(?:set|unset)$/.test(verb) ? rest : call.operands;
+  const sets = value !== undefined || verb === 'unset' || call.has('--unset --unset-all --remove-section');
+  if (!sets || verb === 'get') return;
+  const file = call.value('-f --file');
+  if (/^core\.hookspath$/i.test(key)) harms(call, 'hooks', 'git config core.hooksPath');
+  else if (file !== undefined) call.scope.write(file);
+  else local(call);
+}

@@ -1,0 +1,59 @@
+import { posix } from 'node:path';
+import { readText } from '../../base/files.ts';
+import { entryKind } from '../resolve-path.ts';
+import type { Call, Table } from '../shell/call.ts';
+import { HOLE, SOME_FILE } from '../shell/holes.ts';
+import { nothing, writesOperand } from './actions.ts';
+import { printsPaths } from './searches.ts';
+
+/** Git commands that change neither the repository nor, but for a file that they name, the working tree. */
+export const GIT_READS: Table = {
+  'status blame annotate shortlog describe rev-list ls-tree ls-remote cat-file show-ref show-branch for-each-ref merge-base merge-tree name-rev cherry count-objects fsck check-ignore check-attr check-ref-format verify-commit verify-tag verify-pack var version help hash-object patch-id request-pull':
+    nothing,
+  'diff log show whatchanged diff-tree diff-index diff-files range-diff': {
+    abbreviates: undefined,
+    takes: '-S -G -n --grep --author',
+    output: '--output',
+    does: (call) => call.has('--name-only') && call.print(SOME_FILE),
+  },
+  'ls-files': { takes: '-x', does: (call) => printsPaths(call, call.paths) },
+  'rev-parse': revParse,
+  grep: { leading: '-e -f', takes: '-A -B -C -m', does: grep },
+  archive: { output: '-o --output', does: nothing },
+  bundle: { does: nothing, sub: { create: writesOperand(0) } },
+  'format-patch': {
+    fills: '-o --output-directory',
+    unless: '--stdout -o --output-directory',
+    does: ({ scope }) => scope.write('.', 'unnamed'),
+  },
+};
+
+function grep(call: Call): void {
+  const paths = call.paths.filter((path) => call.scope.exists(path));
+  call.scope.look('search', paths.length > 0 ? paths : ['.']);
+  if (call.has('-l --name-only --files-with-matches')) printsPaths(call, paths);
+}
+
+function revParse(call: Call): void {
+  if (call.has('--show-toplevel')) call.print(repositoryRoot(call));
+  else if (call.has('--git-dir')) call.print(`${repositoryRoot(call)}/.git`);
+  else if (call.has('--abbrev-ref') && call.operands[0] === 'HEAD') printBranch(call);
+}
+
+export function repositoryRoot({ scope }: Call): string {
+  return scope.cwd.includes(HOLE) ? scope.cwd : (scope.nearest('.git') ?? scope.cwd);
+}
+
+/** The branch on disk, unless an earlier command of the line may have changed it. */
+export function printBranch(call: Call): void {
+  const mayHaveMoved = call.scope.line.effects.some(
+    (effect) =>
+      effect.kind === 'unknown' || (effect.kind === 'git' && effect.action !== 'stage' && effect.action !== 'commit'),
+  );
+  const root = repositoryRoot(call);
+  const kind = entryKind(`${root}/.git`);
+  if (mayHaveMoved || !kind) return;
+  const linked = kind === 'file' ? readText(`${root}/.git`)?.replace('gitdir:', '').trim() : undefined;
+  const head = readText(`${linked && entryKind(linked) ? linked : posix.join(root, linked ?? '.git')}/HEAD`);
+  call.print(/^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(head ?? '')?.[1] ?? HOLE);
+}

@@ -1,0 +1,151 @@
+import type { Call, Table } from '../shell/call.ts';
+import { HOLE } from '../shell/holes.ts';
+import { both, edits, nothing, reads, rewrites, runs, selects, writes, writesOperand } from './actions.ts';
+
+const SED_ADDRESS = String.raw`(?:^|[;{\n])\s*(?:(?:\d+|\$|/(?:\\.|[^\\/\n])*/),?){0,2}!?\s*`;
+const SED_SUBSTITUTION = String.raw`s([^\w\s\\])(?:(?:\\.|(?!\1)[^\\\n])*\1){2}[gpiI\d]*`;
+
+/** Programs that show, filter and edit text. */
+export const TEXT: Table = {
+  cat: both(reads, cat),
+  'head tail': { takes: '-n -c --lines --bytes', does: both(reads, selects) },
+  'less more bat batcat nl tac strings zcat bzcat xzcat od hexdump': {
+    takes: '-r -l -w -j -N --line-range --language',
+    does: reads,
+  },
+  xxd: { takes: '-l -s -c -g', does: (call) => (call.paths.length > 1 ? writesOperand(1) : reads)(call) },
+  'sort shuf': { takes: '-k -t -S -T', output: '-o --output', does: selects },
+  uniq: { takes: '-f -s -w', does: both(selects, writesOperand(1)) },
+  'base64 iconv': { output: '-o --output', does: nothing },
+  'tee sponge': tee,
+  sed: { leading: '-e -f --expression --file', joins: '-i -I', abbreviates: '--in-place', does: sed },
+  'awk mawk nawk': { leading: '-f -e --file --source', takes: '-F -v -i --include --assign', does: awk },
+  'jq gojq jaq': {
+    leading: '-f --from-file',
+    takes: '--indent',
+    when: '-i --in-place',
+    does: writes,
+    otherwise: readsExisting,
+  },
+  'yq tomlq xq': {
+    takes: '-o -p -I --output-format',
+    when: '-i --inplace --in-place',
+    does: editsAfterExpression,
+    otherwise: readsExisting,
+  },
+  dasel: {
+    takes: '-f -t -v -r -w -o',
+    does: nothing,
+    sub: { 'put delete': (call) => call.scope.write((call.value('-o') ?? call.value('-f') ?? '').replace(/^-$/, '')) },
+  },
+  'xmlstarlet xml': { when: '-L --inplace', does: writesOperand(-1) },
+  xmllint: { output: '-o --output', does: nothing },
+  mlr: { when: '-I', does: writesOperand(-1) },
+  sd: {
+    takes: '-f -n --flags',
+    dry: '-p --preview',
+    does: (call) => call.readAs({ does: writes }, ['--', ...call.paths.slice(2)]),
+  },
+  'fastmod rpl replace-in-file': {
+    takes: '-e -d --extensions --dir',
+    dry: '--dry-run -s',
+    does: (call) => call.readAs({ does: rewrites }, ['--', ...call.paths.slice(2)]),
+  },
+  'dos2unix unix2dos mac2unix': { dry: '-i --info', when: '-n --newfile', does: writesOperand(-1), otherwise: writes },
+  recode: { leading: '', does: writes },
+  'ed ex vi vim nvim nano emacs': { takes: '-c -u -S -p --cmd --eval -f -l', unless: '-R', does: editor },
+  sqlite3: { whole: true, takes: '-cmd -separator', unless: '-readonly', does: sqlite },
+  pandoc: { output: '-o --output', does: nothing },
+  'convert magick ffmpeg': { whole: true, does: (call) => call.paths[0] !== 'identify' && writesOperand(-1)(call) },
+  'mogrify optipng oxipng jpegoptim strip': edits,
+  'wc cut tr paste join comm column fold fmt expand unexpand rev diff cmp diff3 sdiff colordiff delta envsubst seq expr bc yes numfmt md5sum md5 sha1sum sha256sum sha512sum shasum cksum':
+    nothing,
+  'stat file du df which type whereis whoami id groups uname hostname date cal uptime free nproc printenv locale tty tput clear sleep ps pgrep top lsof netstat ss kill pkill killall getconf sw_vers lscpu man tldr cloc tokei scc uuidgen dig nslookup host ping nm objdump readelf ldd otool size ffprobe identify pbcopy pbpaste sync history':
+    nothing,
+};
+
+function cat(call: Call): void {
+  const piped = call.input?.text ?? HOLE;
+  const [only, ...others] = call.paths;
+  call.print(only === undefined || only === '-' ? piped : others.length > 0 ? HOLE : call.scope.content(only));
+}
+
+function tee(call: Call): void {
+  writes(call);
+  call.print(call.input?.text ?? HOLE);
+  const [path] = call.paths;
+  if (path !== undefined && !call.has('-a --append')) call.scope.remember(path, call.printed);
+}
+
+/** For programs whose operands mix files with names and values. */
+function readsExisting({ scope, paths }: Call): void {
+  scope.look(
+    'read',
+    paths.filter((path) => scope.exists(path) && !scope.isFolder(path)),
+  );
+}
+
+function editsAfterExpression({ scope, paths }: Call): void {
+  const words = /^(?:e|ea|eval|eval-all)$/.test(paths[0] ?? '') ? paths.slice(1) : paths;
+  scope.write(words[1] ?? words[0] ?? '');
+}
+
+function sed(call: Call): void {
+  const inPlace = call.has('-i -I --in-place');
+  // BSD takes the backup's suffix, which is mostly empty, as a word of its own.
+  const [first = '-'] = call.operands;
+  const hasSuffixWord = call.following.get(first) === '-i' && /^(?:|\.(?:bak|orig|old|tmp|backup))$/.test(first);
+  const suffix = hasSuffixWord ? first : call.value('-i -I --in-place');
+  const operands = call.operands.slice(hasSuffixWord ? 1 : 0);
+  const scripts = call.has('-e -f --expression --file') ? call.values('-e --expression') : operands.splice(0, 1);
+  if (!inPlace) reads(call);
+  for (const path of inPlace ? operands : []) {
+    call.scope.write(path);
+    if (suffix) call.scope.write(path + suffix);
+  }
+  for (const script of scripts.filter((each) => /w\s/.test(each) && !/^[^;\n]{0,80}\b[aic]\\?\s/.test(each))) {
+    const writeCommand = new RegExp(`${SED_ADDRESS}(?:${SED_SUBSTITUTION})?w +(\\S[^\\n]*)`, 'g');
+    const bare = script.replace(new RegExp(`${SED_SUBSTITUTION}(?=[;}\\n]|$)`, 'g'), '');
+    for (const [, , path = ''] of bare.matchAll(writeCommand)) call.scope.write(path);
+  }
+}
+
+function awk(call: Call): void {
+  const files = call.paths.filter((path) => !/^\w+=/.test(path));
+  const program = call.value('-e --source') ?? (call.has('-f --file') ? '' : (call.operands[0] ?? ''));
+  if (call.values('-i --include').includes('inplace')) for (const path of files) call.scope.write(path);
+  else call.scope.look('read', files);
+  const redirect =
+    /\bprintf?\b(?:"(?:\\.|[^"\\])*"|\([^()]*\)|[^;{}"(>\n])*>>?\s*\(?\s*(?:"([^"]*)"(\s*[$\w"])?|([$\w]+))/g;
+  for (const [, text, more, name] of program.slice(0, 10_000).matchAll(redirect)) {
+    const assigned = call.values('-v --assign').find((each) => each.startsWith(`${name}=`));
+    call.scope.write(text === undefined ? (assigned?.replace(/^\w+=/, '') ?? HOLE) : text + (more ? HOLE : ''));
+  }
+  for (const [, line = HOLE] of program.matchAll(/\bsystem\s*\((?:"([^"]*)"\))?/g)) call.runBash(line);
+  if (call.has('-f --file') || /\|\s*(?:"|getline)/.test(program)) runs(call);
+}
+
+/** With a script that never saves, an editor only shows the file. */
+function editor(call: Call): void {
+  const commands = [
+    ...call.values('-c --cmd'),
+    ...call.paths.filter((word) => word.startsWith('+')),
+    call.input?.text ?? '',
+  ].join('\n');
+  const saves =
+    commands.trim() === '' ||
+    commands.includes(HOLE) ||
+    /(?:^|[\s|+:])(?:w|wq|wqa|wa|x|xa|write|update|ZZ)\b/.test(commands);
+  const files = call.paths.filter((word) => !word.startsWith('+'));
+  if (saves) for (const path of files) call.scope.write(path);
+  else call.scope.look('read', files);
+}
+
+function sqlite(call: Call): void {
+  const [database = '', ...statements] = call.paths;
+  const sql = statements.join('\n') || (call.input?.text ?? '');
+  const changesData = /(?:^|[;\n])\s*(?:insert|update|delete|create|drop|alter|replace|vacuum|\.import|\.read)\b/i.test(
+    sql,
+  );
+  if ((changesData || sql.startsWith(HOLE)) && database !== ':memory:') call.scope.write(database);
+}

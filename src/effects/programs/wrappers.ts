@@ -1,0 +1,151 @@
+import { shellWord } from '../../base/text.ts';
+import { readPowerShell } from '../powershell/read-powershell.ts';
+import type { Call, Program, Table } from '../shell/call.ts';
+import { HOLE, items, SOME_FILE } from '../shell/holes.ts';
+import { nothing, runs, wraps } from './actions.ts';
+
+export const WRAPPER: Program = { stops: true, does: wraps() };
+const SESSION: Program = { stops: true, takes: '-s -n -t -x -y -e -F -l', chdir: '-c', does: runsLine };
+
+/** Programs that run another command. */
+export const WRAPPERS: Table = {
+  'nohup setsid chronic unbuffer caffeinate busybox winpty noglob rlwrap catchsegv valgrind xcrun': WRAPPER,
+  'command builtin': { stops: true, dry: '-v -V', does: (call) => call.run(call.operands, call.scope) },
+  'exec nice ionice stdbuf arch xvfb-run': { ...WRAPPER, takes: '-n -c -o -e -i -s --adjustment' },
+  'time strace ltrace': { ...WRAPPER, takes: '-f --format -e', output: '-o --output' },
+  'timeout taskset chrt faketime': { stops: true, takes: '-s -k --signal --kill-after', does: wraps(1) },
+  'env cross-env': { stops: true, takes: '-u --unset -S --split-string', chdir: '-C --chdir', does: withVariables },
+  'sudo doas': { stops: true, takes: '-u -g -p -h --user --group', chdir: '-D --chdir', does: withVariables },
+  'dotenv dotenvx env-cmd': { ...WRAPPER, takes: '-e -f -c -v', sub: { run: WRAPPER } },
+  flock: { stops: true, takes: '-w -E --timeout', does: flock },
+  watch: { stops: true, takes: '-n --interval', does: runsLine },
+  'entr watchexec': { stops: true, takes: '-e -w -i --exts --watch', does: runsLine },
+  'concurrently hyperfine': {
+    takes: '-n -c -w -r --names --warmup --runs',
+    output: '--export-json --export-markdown --export-csv',
+    does: runsEach,
+  },
+  'bash sh zsh dash ksh ash fish': { stops: true, takes: '-o -O --rcfile', dry: '-n', does: shell },
+  'su runuser nix-shell': {
+    takes: '-c --command --run',
+    does: (call) => call.runBash(call.value('-c --command --run') ?? HOLE),
+  },
+  script: { takes: '-c --command', does: script },
+  'pwsh powershell': { whole: true, stops: true, takes: '-ExecutionPolicy -File', does: powerShell },
+  cmd: (call) => readPowerShell(call.args.filter((word) => !/^\/+[a-z]$/i.test(word)).join(' '), call.scope.fork()),
+  xargs: {
+    stops: true,
+    takes: '-I -J -n -P -L -d -s -E -a --max-args --max-procs --delimiter --arg-file',
+    joins: '-i',
+    does: xargs,
+  },
+  parallel: { stops: true, takes: '-j -n -N -I --jobs', does: parallel },
+  tmux: {
+    takes: '-L -S -f',
+    does: nothing,
+    sub: {
+      'new-session new new-window neww split-window splitw respawn-pane run-shell run display-popup': SESSION,
+      'send-keys send': { takes: '-t', does: (call) => call.runBash(call.operands.map(typed).join(' ')) },
+    },
+  },
+  screen: { ...WRAPPER, takes: '-S -t -c -p' },
+  direnv: { sub: { exec: { stops: true, does: wraps(1) } } },
+  'mise rtx nix devbox op doppler infisical aws-vault': afterDashes,
+  'asdf rbenv pyenv nodenv fnm volta nvm': {
+    does: nothing,
+    sub: { 'exec run': WRAPPER, local: pinsVersion, set: pinsVersion },
+  },
+  'conda mamba micromamba': {
+    sub: { run: { ...WRAPPER, takes: '-n -p --name --prefix', chdir: '--cwd' }, 'list info activate search': nothing },
+  },
+  rustup: { does: nothing, sub: { run: { stops: true, does: wraps(1) } } },
+};
+
+/** The operands, joined, are a line for a shell. */
+function runsLine(call: Call): void {
+  const { operands } = call;
+  call.runBash(operands.length > 1 && call.name !== 'watch' ? operands.map(shellWord).join(' ') : operands.join(' '));
+}
+
+function runsEach(call: Call): void {
+  for (const line of call.operands) call.runBash(line);
+}
+
+function typed(key: string): string {
+  return /^(?:Enter|C-[mj])$/.test(key) ? '\n' : key === 'Space' || /^C-.$/.test(key) ? '' : key;
+}
+
+function afterDashes(call: Call): void {
+  const start = call.args.findIndex((word) => /^(?:--|-c|--command)$/.test(word));
+  const words = call.args.slice(start + 1);
+  if (start < 0) runs(call);
+  else if (words.length === 1) call.runBash(words.join(''));
+  else call.run(words);
+}
+
+function pinsVersion(call: Call): void {
+  if (call.operands.length > 0) call.scope.write('.', 'unnamed');
+}
+
+function withVariables(call: Call): void {
+  const scope = call.scope.fork();
+  const words = [
+    ...(call.value('-S --split-string')?.split(/\s+/) ?? []),
+    ...call.operands.filter((word, at) => at > 0 || word !== '-'),
+  ];
+  while (/^\w+=/.test(words[0] ?? '')) {
+    const [name = '', ...value] = (words.shift() as string).split('=');
+    scope.variables.set(name, [value.join('=')]);
+  }
+  if (words.length > 0) call.run(words, scope);
+}
+
+function flock(call: Call): void {
+  const [, flag, line = HOLE] = call.operands;
+  if (flag === '-c') call.runBash(line);
+  else wraps(1)(call);
+}
+
+function shell(call: Call): void {
+  const [first, ...rest] = call.operands;
+  const scope = call.scope.fork();
+  const fromInput = first === undefined || first === '-' || first === '/dev/stdin' || call.has('-s');
+  scope.variables.set('@', call.has('-c') ? rest.slice(1) : call.has('-s') ? call.operands : rest);
+  if (call.has('-c')) call.runBash(first ?? '', scope);
+  else if (fromInput) call.print(scope.line.readers.bash(call.input?.text ?? HOLE, scope));
+  else if (scope.content(first) !== HOLE) call.runBash(scope.content(first), scope);
+  else call.run([first.includes('/') ? first : `./${first}`, ...rest]);
+}
+
+/** util-linux takes the command after `-c`, and BSD after the transcript's name. */
+function script(call: Call): void {
+  const line = call.value('-c --command');
+  const [transcript = 'typescript', program] = call.operands;
+  call.scope.write(transcript);
+  if (line === undefined && program !== undefined) call.run(call.args.slice(call.args.indexOf(program)));
+  else call.runBash(line ?? call.input?.text ?? HOLE);
+}
+
+function powerShell(call: Call): void {
+  if (call.has('-c -Command -command')) readPowerShell(call.operands.join(' '), call.scope.fork());
+  else runs(call);
+}
+
+function xargs(call: Call): void {
+  const marker = call.value('-I -J -i --replace') ?? (call.has('-i --replace') ? '{}' : undefined);
+  const text = call.has('-a --arg-file') ? HOLE : (call.input?.text ?? HOLE);
+  const found = items(text, marker || call.has('-0 --null -d') ? /\n/ : /\s+/);
+  const words = call.operands.length > 0 ? call.operands : ['echo'];
+  if (!marker) call.run([...words, ...found]);
+  else for (const item of call.scope.line.turns(found)) call.run(words.map((word) => word.split(marker).join(item)));
+}
+
+function parallel(call: Call): void {
+  const end = call.operands.indexOf(':::');
+  const line = call.operands.slice(0, end < 0 ? undefined : end).join(' ');
+  const found = end < 0 ? items(call.input?.text ?? HOLE, /\n/) : call.operands.slice(end + 1);
+  for (const item of call.scope.line.turns(found)) {
+    const filled = line.replace(/\{[./]*\}/g, (marker) => shellWord(marker === '{}' ? item : SOME_FILE));
+    call.runBash(line === '' ? item : filled === line ? `${line} ${shellWord(item)}` : filled);
+  }
+}

@@ -1,0 +1,36 @@
+import { parse } from 'unbash';
+import { isPlain } from './bash/is-plain.ts';
+import { walk } from './bash/walk.ts';
+import type { Reading } from './effect.ts';
+import { readPowerShell } from './powershell/read-powershell.ts';
+import { runProgram } from './programs/run-program.ts';
+import { absolutePath } from './resolve-path.ts';
+import { HOLE } from './shell/holes.ts';
+import { MOST_CHARACTERS, OverLimit, tooDeep } from './shell/limits.ts';
+import { type Input, Line, Scope } from './shell/scope.ts';
+
+function readInnerBash(text: string, scope: Scope, input?: Input): string {
+  return walk(parse(text), scope, input);
+}
+
+/** The effects of a command line. */
+export function readCommand(text: string, dialect: 'bash' | 'powershell', cwd: string): Reading {
+  const line = new Line(absolutePath(cwd, process.cwd()), { bash: readInnerBash, program: runProgram });
+  const scope = new Scope(line, line.start);
+  const { effects } = line;
+  try {
+    if (text.length > MOST_CHARACTERS) throw new OverLimit(`it is longer than ${MOST_CHARACTERS} characters`);
+    if (dialect === 'powershell') {
+      readPowerShell(text, scope);
+      return { effects, plain: false };
+    }
+    const script = parse(text.replaceAll(HOLE, ''));
+    walk(script, scope);
+    return { effects, plain: isPlain(script, text) };
+  } catch (error) {
+    // What was read before the failure still counts.
+    scope.unknown();
+    const limit = error instanceof RangeError ? tooDeep() : error;
+    return { effects, plain: false, ...(limit instanceof OverLimit && { overLimit: limit.message }) };
+  }
+}

@@ -1,0 +1,183 @@
+import { homedir, tmpdir } from 'node:os';
+import { posix } from 'node:path';
+import { clientDir } from '../../base/home.ts';
+import type { Effect, GitAction, WriteEffect } from '../effect.ts';
+import { absolutePath, entryKind, resolveEntry, resolvePath } from '../resolve-path.ts';
+import { collapse, HOLE, isShown } from './holes.ts';
+import { MOST_LISTED, MOST_NESTING, MOST_STEPS, MOST_TURNS, OverLimit, tooDeep } from './limits.ts';
+
+/** What `mktemp` is taken to print. Like a stream, it is no file of anyone's. */
+export const TEMPORARY = '/dev/temporary';
+const STREAM = /^\/dev\/(?!shm\/)(?!.*\.\.)/;
+
+/** A command's standard input. */
+export interface Input {
+  text: string;
+  file?: string;
+}
+
+/** The readers that a wrapper hands its inner command to. Each gives what that command prints. */
+export interface Readers {
+  bash(text: string, scope: Scope, input?: Input): string;
+  program(words: string[], scope: Scope, input?: Input): string;
+}
+
+/** What all the commands of one call share. */
+export class Line {
+  readonly effects: Effect[] = [];
+  /** Files and folders that earlier commands of the line make, which are not on disk yet. */
+  readonly contents = new Map<string, string>();
+  readonly folders = new Set<string>([TEMPORARY]);
+  listingsLeft = MOST_LISTED;
+  private turnsLeft = MOST_TURNS;
+  private steps = 0;
+  private depth = 0;
+
+  constructor(
+    readonly start: string,
+    readonly readers: Readers,
+  ) {}
+
+  step(): void {
+    if (++this.steps > MOST_STEPS) throw new OverLimit(`it has more than ${MOST_STEPS} commands and paths`);
+  }
+
+  /** The values to read a loop's body with: each of them, or one that stands for all where they are too many. */
+  turns(values: string[]): string[] {
+    const turns = values.length > Math.max(1, this.turnsLeft) ? [collapse(values)] : values;
+    this.turnsLeft -= turns.length;
+    return turns;
+  }
+
+  nested<T>(read: () => T): T {
+    if (++this.depth > MOST_NESTING) throw tooDeep();
+    const result = read();
+    this.depth--;
+    return result;
+  }
+}
+
+/** One shell's directory and variables, and the place where its effects are recorded. */
+export class Scope {
+  constructor(
+    readonly line: Line,
+    public cwd: string,
+    readonly variables = new Map<string, string[]>(),
+    readonly functions = new Map<string, (scope: Scope, input?: Input) => string>(),
+    readonly pushed: string[] = [],
+  ) {}
+
+  /** A child process, whose changes of directory and variables end with it. */
+  fork(): Scope {
+    return new Scope(this.line, this.cwd, new Map(this.variables), new Map(this.functions), [...this.pushed]);
+  }
+
+  variable(name: string): string[] | undefined {
+    const value = this.variables.get(name) ?? inherited(name, this.cwd);
+    return typeof value === 'string' ? [value] : value;
+  }
+
+  changeDirectory(path: string): void {
+    this.variables.set('OLDPWD', [this.cwd]);
+    const target = this.locate(path);
+    this.cwd = target === undefined ? HOLE : absolutePath(posix.normalize(target), '/').replace(/(?<=[^:])\/$/, '');
+  }
+
+  /** The absolute path, holes and all; `undefined` where it might be anywhere. */
+  locate(path: string): string | undefined {
+    if (path.startsWith(HOLE)) return undefined;
+    // The shell has expanded `~` by now, so one that is left is an ordinary name.
+    const absolute = absolutePath(path.startsWith('~') ? `./${path}` : path, this.cwd);
+    return absolute.startsWith(HOLE) ? undefined : absolute;
+  }
+
+  /** The real path, or the folder before its first hole. */
+  resolve(path: string): string {
+    this.line.step();
+    const absolute = this.locate(path) ?? this.line.start;
+    const hole = absolute.indexOf(HOLE);
+    return resolvePath(hole < 0 ? absolute : absolute.slice(0, absolute.lastIndexOf('/', hole) + 1), '/');
+  }
+
+  exists(path: string): boolean {
+    const absolute = this.locate(path);
+    return absolute !== undefined && path !== '' && entryKind(absolute) !== undefined;
+  }
+
+  isFolder(path: string): boolean {
+    if (!isShown(path)) return false;
+    const real = this.resolve(path);
+    return this.line.folders.has(real) || entryKind(real) === 'folder';
+  }
+
+  remember(path: string, content: string): void {
+    if (isShown(this.locate(path) ?? HOLE)) this.line.contents.set(this.resolve(path), content);
+  }
+
+  /** What an earlier command of this line wrote to a file. */
+  content(path: string): string {
+    return (this.line.contents.size > 0 && this.line.contents.get(this.resolve(path))) || HOLE;
+  }
+
+  /** The nearest folder, from here up to the repository's root, that holds one of these names. */
+  nearest(...names: string[]): string | undefined {
+    for (let folder = this.resolve('.'); ; folder = posix.dirname(folder)) {
+      if (names.some((name) => entryKind(`${folder}/${name}`))) return folder;
+      if (entryKind(`${folder}/.git`) || folder === posix.dirname(folder)) return undefined;
+    }
+  }
+
+  emit(effect: Effect): void {
+    const repeated = effect.kind === 'unknown' && this.line.effects.at(-1)?.kind === 'unknown';
+    if (!repeated) this.line.effects.push(effect);
+  }
+
+  unknown(): void {
+    this.emit({ kind: 'unknown' });
+  }
+
+  git(action: GitAction): void {
+    if (!isShown(this.cwd)) this.unknown();
+    this.emit({ kind: 'git', dir: this.resolve('.'), ...action });
+  }
+
+  look(kind: 'read' | 'search', paths: string[]): void {
+    const files = paths.filter((path) => path !== '-' && !STREAM.test(this.locate(path) ?? ''));
+    if (files.length > 0) this.emit({ kind, paths: files.map((path) => this.resolve(path)) });
+  }
+
+  /** `entry` is a write that replaces or removes the name itself, and so does not follow a last symlink. */
+  write(path: string, how: WriteEffect['extent'] | 'entry' = 'named'): void {
+    const absolute = this.locate(path);
+    if (absolute === undefined) this.unknown();
+    if (absolute === undefined || path === '' || STREAM.test(absolute)) return;
+    const real = this.resolve(path);
+    if (!isShown(absolute)) this.emit({ kind: 'write', path: real, extent: how === 'folder' ? how : 'unnamed' });
+    else if (how === 'entry') this.emit({ kind: 'write', path: resolveEntry(absolute, '/'), extent: 'named' });
+    else this.emit({ kind: 'write', path: real, extent: how });
+    this.line.contents.delete(real);
+  }
+}
+
+/** The variables whose value in the client's shell is known here. */
+function inherited(name: string, cwd: string): string | undefined {
+  switch (name) {
+    case 'PWD':
+      return cwd;
+    case 'HOME':
+    case 'USERPROFILE':
+      return homedir();
+    case 'TMPDIR':
+    case 'TEMP':
+    case 'TMP':
+      return tmpdir();
+    case 'CLAUDE_CONFIG_DIR':
+      return clientDir();
+    case 'CLAUDE_CODE_SESSION_ID':
+      return process.env.CLAUDE_CODE_SESSION_ID;
+    case 'CLAUDE_CODE_EXECPATH':
+      return 'claude';
+    default:
+      return undefined;
+  }
+}
