@@ -11,6 +11,8 @@ export interface Tool {
   codes?: Record<string, string>;
 }
 
+const PANEL_CODES = { 'panel.unknown-member': 'AGENT_NOT_FOUND', 'panel.*': 'PANEL_FAILED' };
+
 /** Every tool of the MCP server by name. Importing this loads no operation. */
 export const TOOLS: Record<string, Tool> = {
   // The workflow
@@ -29,4 +31,7 @@ export const TOOLS: Record<string, Tool> = {
     codes: { 'project.missing': 'PATH_NOT_FOUND', 'disk.denied': 'PERMISSION_DENIED' },
   },
   // The panel
+  list_agents: { load: () => import('../operations/panel-members.ts'), rate: 'core' },
+  orchestrate: { load: () => import('../operations/panel-tool.ts'), rate: 'analysis', codes: PANEL_CODES },
+  orchestrate_respond: { load: () => import('../operations/panel-respond.ts'), rate: 'analysis', codes: PANEL_CODES },
 };

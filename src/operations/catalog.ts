@@ -15,6 +15,9 @@ export const CATALOG: Record<string, () => Promise<{ default: AnyOperation }>> =
   'install-agents': () => import('./install-agents.ts'),
   analyze: () => import('./analyze.ts'),
   // The panel
+  panel: () => import('./panel.ts'),
+  'panel-respond': () => import('./panel-respond.ts'),
+  'panel-members': () => import('./panel-members.ts'),
   // Setup
   install: () => import('./install.ts'),
   uninstall: () => import('./uninstall.ts'),

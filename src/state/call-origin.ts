@@ -1,7 +1,8 @@
-import { rmSync, statSync } from 'node:fs';
-import { ifPresent, listFolder, readText, replaceFile } from '../base/files.ts';
+import { rmSync } from 'node:fs';
+import { readText, replaceFile } from '../base/files.ts';
 import { stateDir } from '../base/home.ts';
 import { parseJsonLines } from '../base/json-lines.ts';
+import { removeStale } from './remove-stale.ts';
 
 /** Where a call to the MCP server was made. The server's own environment names the wrong session after `/clear`. */
 export interface CallOrigin {
@@ -16,7 +17,8 @@ const KEPT_MS = 24 * 60 * 60_000;
 
 export function recordCallOrigin(toolUseId: string, { sessionId, cwd }: CallOrigin): void {
   if (!TOOL_USE_ID.test(toolUseId)) return;
-  removeLeftovers();
+  // A call that was refused or declined never reaches the server, so nothing takes its record.
+  removeStale(stateDir('calls'), KEPT_MS);
   replaceFile(stateDir('calls', toolUseId), JSON.stringify({ sessionId, cwd }), { durable: false });
 }
 
@@ -28,13 +30,4 @@ export function takeCallOrigin(toolUseId: unknown): CallOrigin | undefined {
   if (text === undefined) return undefined;
   rmSync(path, { force: true });
   return parseJsonLines<CallOrigin>(text)[0];
-}
-
-/** A call that was refused or declined never reaches the server, so nothing takes its record. */
-function removeLeftovers(): void {
-  for (const name of listFolder(stateDir('calls'))) {
-    const path = stateDir('calls', name);
-    const written = ifPresent(() => statSync(path).mtimeMs);
-    if (written !== undefined && Date.now() - written > KEPT_MS) rmSync(path, { force: true });
-  }
 }

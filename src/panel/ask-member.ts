@@ -1,0 +1,56 @@
+import { makeFolder } from '../base/files.ts';
+import { errorMessage } from '../base/refusal.ts';
+import { oneLine, printable } from '../base/text.ts';
+import { askProgram } from './ask-program.ts';
+import type { MemberResponse } from './discussion.ts';
+import { launchOf } from './launch.ts';
+import { maskEnv } from './member-env.ts';
+import { MemberFailure } from './member-failure.ts';
+import { type Member, memberName } from './panel-config.ts';
+
+const LONGEST_ANSWER = 200_000;
+const LAST_WORDS = 300;
+
+/** The part of a caller that the panel needs. */
+export interface Asker {
+  cwd: string;
+  signal: AbortSignal;
+  progress(line: string): void;
+}
+
+/** Puts one prompt to one member. Whatever goes wrong is part of the response. */
+export async function askMember(member: Member, prompt: string, asker: Asker): Promise<MemberResponse> {
+  const started = performance.now();
+  const outcome = await answerOf(member, prompt, asker).then(
+    (answer) => ({ status: 'answered' as const, answer }),
+    (error) => explain(member, error),
+  );
+  const ms = Math.round(performance.now() - started);
+  const name = memberName(member);
+  const news = outcome.status === 'answered' ? `answered in ${(ms / 1000).toFixed(1)} s` : outcome.status;
+  if (!asker.signal.aborted) asker.progress(`${name}: ${news}`);
+  return { agent: member.id, name, ms, ...outcome };
+}
+
+async function answerOf(member: Member, prompt: string, { cwd, signal }: Asker): Promise<string> {
+  const launch = launchOf(member, cwd);
+  if (!member.readProject) makeFolder(launch.cwd);
+  // Programs take a leading "-" for an option, and "/" or "!" for a command.
+  const plain = /^[\p{L}\p{N}]/u.test(prompt) ? prompt : `Request:\n${prompt}`;
+  const output =
+    member.type === 'mcp'
+      ? await (await import('./ask-server.ts')).askServer(member, launch, plain, signal)
+      : await askProgram(member, launch, plain, signal);
+  if (output.length > LONGEST_ANSWER) throw MemberFailure.flooded();
+  const answer = maskEnv(member, printable(output)).trim();
+  if (!answer) throw MemberFailure.empty();
+  return answer;
+}
+
+function explain(member: Member, error: unknown): { status: MemberFailure['status']; error: string } {
+  const { status, message, output } =
+    error instanceof MemberFailure ? error : new MemberFailure('failed', 'could not be asked', errorMessage(error));
+  const said = maskEnv(member, printable(output)).trim();
+  const lastWords = oneLine(said.length > LAST_WORDS ? `…${said.slice(-LAST_WORDS)}` : said, LAST_WORDS + 1);
+  return { status, error: lastWords ? `${message}: ${JSON.stringify(lastWords)}` : message };
+}

@@ -1,0 +1,70 @@
+import { closest, type Wording, wordingOf } from './wording.ts';
+
+export const SEVERITIES = ['critical', 'high', 'medium', 'low', 'info'] as const;
+
+export type Severity = (typeof SEVERITIES)[number] | 'unrated';
+
+/** One member's statement of a problem. */
+export interface View {
+  member: string;
+  severity: Severity;
+  text: string;
+}
+
+export interface Finding {
+  /** The gravest rating that it was given. */
+  severity: Severity;
+  text: string;
+  members: string[];
+  /** Every member's own rating and words, where they are not all the same. */
+  views?: View[];
+}
+
+const RANKS: readonly Severity[] = [...SEVERITIES, 'unrated'];
+
+/**
+ * Merges views, given oldest first, that use much the same words about the same place. Two problems in one answer are never
+ * merged. A member that repeats itself changes its rating.
+ */
+export function mergeViews(answers: View[][]): Finding[] {
+  const groups: { wording: Wording; views: View[] }[] = [];
+  for (const answer of answers) {
+    const unclaimed = new Set(groups);
+    for (const view of answer) {
+      const wording = wordingOf(view.text);
+      const match = closest(wording, unclaimed);
+      if (match) {
+        unclaimed.delete(match);
+        const restated = (old: View): boolean => old.member === view.member && old.text === view.text;
+        match.views = [...match.views.filter((old) => !restated(old)), view];
+      } else groups.push({ wording, views: [view] });
+    }
+  }
+  return ranked(groups.map(({ views }) => views));
+}
+
+/** Merges the findings that a synthesis names in lines such as "Same: 1, 4". The credit stays ours to work out. */
+export function mergeNamed(findings: Finding[], synthesis: string): { findings: Finding[]; report: string } {
+  let groups = findings.map((finding) => [finding]);
+  const report = synthesis.replace(/^[*\- ]*Same:[* ]*(\d[\d, ]*)[.*]*$/gim, (_, numbers: string) => {
+    const named = numbers.split(/[, ]+/).map((number) => findings[Number(number) - 1]);
+    const joined = groups.filter((group) => group.some((finding) => named.includes(finding)));
+    if (joined.length > 1) groups = [...groups.filter((group) => !joined.includes(group)), joined.flat()];
+    return '';
+  });
+  return { findings: ranked(groups.map((group) => group.flatMap(viewsOf))), report: report.trim() };
+}
+
+function viewsOf({ views, members, severity, text }: Finding): View[] {
+  return views ?? members.map((member) => ({ member, severity, text }));
+}
+
+function ranked(groups: View[][]): Finding[] {
+  const rank = ({ severity }: { severity: Severity }): number => RANKS.indexOf(severity);
+  const findings = groups.map((views): Finding => {
+    const { severity, text } = views.reduce((gravest, view) => (rank(view) < rank(gravest) ? view : gravest));
+    const unanimous = views.every((view) => view.severity === severity && view.text === text);
+    return { severity, text, members: [...new Set(views.map(({ member }) => member))], ...(!unanimous && { views }) };
+  });
+  return findings.sort((a, b) => rank(a) - rank(b) || b.members.length - a.members.length);
+}

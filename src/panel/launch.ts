@@ -1,0 +1,50 @@
+import { sep } from 'node:path';
+import { stateDir } from '../base/home.ts';
+import { refuse } from '../base/refusal.ts';
+import { memberEnv } from './member-env.ts';
+import type { Member } from './panel-config.ts';
+import { PRESETS } from './presets.ts';
+
+/** How a member's program is started. */
+export interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+const MEMBER_MARK = 'AGENT_SWARM_PANEL_MEMBER';
+
+/** What ties a process to the calling session: its id, its inbox, its editor and its folders. */
+const SESSION_VARIABLES =
+  /^CLAUDE_(PID|EFFORT|ENV_FILE|PROJECT_DIR|PLUGIN_\w+|CODE_(SESSION_\w+|CHILD_\w+|MESSAGING_\w+|LAUNCHED_BY_\w+|SSE_PORT|ENTRYPOINT|TASK_LIST_ID))$/;
+
+/**
+ * A member runs in an empty folder of its own unless the person lets it read the project. There, no file of the project
+ * can configure it, stand in for its program, or be sent along unasked.
+ */
+export function launchOf(member: Member, project: string): Launch {
+  const preset = member.type === 'cli' || member.type === 'mcp' ? undefined : PRESETS[member.type];
+  const cwd = member.readProject ? project : stateDir('members', member.id);
+  const inherited = Object.entries(process.env).filter(([name]) => {
+    return !SESSION_VARIABLES.test(name) && !preset?.withheld?.test(name);
+  });
+  // With CLAUDECODE set, `swarm` takes the member for a model and refuses it the person's decisions.
+  const marks = { PWD: cwd, CLAUDECODE: '1', [MEMBER_MARK]: '1' };
+  const env = { ...Object.fromEntries(inherited), ...preset?.env, ...memberEnv(member), ...marks };
+  return { ...commandOf(member), cwd, env };
+}
+
+function commandOf(member: Member): Pick<Launch, 'command' | 'args'> {
+  if (member.type === 'cli') return { command: member.cliCommand, args: member.cliArgs };
+  if (member.type === 'mcp') return { command: member.command, args: member.args };
+  const model = member.model ? [`--model=${member.model}`] : [];
+  return { command: member.command ?? member.type, args: [...PRESETS[member.type].args(member), ...model] };
+}
+
+/** The folder gives a member away even when it has cleared its child's environment, as MCP clients do. */
+export function refuseInsideMember(cwd: string): void {
+  if (process.env[MEMBER_MARK] || cwd.startsWith(stateDir('members') + sep)) {
+    refuse('panel.nested', 'A panel member cannot start or steer a panel.', 'Answer the question yourself.');
+  }
+}

@@ -1,0 +1,97 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { killTree } from '../base/run-process.ts';
+import type { Launch } from './launch.ts';
+import { MemberFailure, MOST_OUTPUT_BYTES } from './member-failure.ts';
+
+const MOST_STRAY_LINES = 1000;
+
+/**
+ * Stdio to an MCP member. Unlike the SDK's own transport it ends the server's whole process tree, bounds its output,
+ * and lets this process exit while the server sits idle.
+ */
+export class MemberTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: Transport['onmessage'];
+  /** Why the connection ended, when the member was the cause. */
+  failure: MemberFailure | undefined;
+  readonly #launch: Launch;
+  readonly #messages = new ReadBuffer();
+  #child: ChildProcessWithoutNullStreams | undefined;
+  #sinceLastSend = { bytes: 0, strayLines: 0, stderr: '' };
+
+  constructor(launch: Launch) {
+    this.#launch = launch;
+  }
+
+  async start(): Promise<void> {
+    const { command, args, cwd, env } = this.#launch;
+    const { spawn } = process.getBuiltinModule('node:child_process');
+    const child = spawn(command, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true });
+    if (child.pid === undefined) {
+      await once(child, 'error');
+      throw MemberFailure.missing(command);
+    }
+    this.#child = child;
+    process.once('exit', this.#end);
+    // Killing what the server left behind closes the pipes, and its last words arrive before that.
+    child.once('exit', () => this.#child && killTree(child.pid ?? 0));
+    child.once('close', (code) => this.#fail(MemberFailure.ended(code, this.#sinceLastSend.stderr)));
+    child.stdin.on('error', () => {});
+    child.stdout.on('data', (chunk: Buffer) => this.#admit(chunk) && this.#read(chunk));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      if (this.#admit(text)) this.#sinceLastSend.stderr += text;
+    });
+    for (const handle of [child, child.stdin, child.stdout, child.stderr]) (handle as Socket).unref();
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#sinceLastSend = { bytes: 0, strayLines: 0, stderr: '' };
+    this.#child?.stdin.write(serializeMessage(message));
+  }
+
+  async close(): Promise<void> {
+    this.#end();
+  }
+
+  readonly #end = (): void => {
+    const child = this.#child;
+    if (!child?.pid) return;
+    this.#child = undefined;
+    process.off('exit', this.#end);
+    if (child.exitCode === null && child.signalCode === null) killTree(child.pid);
+    for (const pipe of child.stdio) pipe?.destroy();
+    this.onclose?.();
+  };
+
+  #fail(failure: MemberFailure): void {
+    if (this.#child) this.failure = failure;
+    this.#end();
+  }
+
+  #admit(chunk: Buffer | string): boolean {
+    this.#sinceLastSend.bytes += Buffer.byteLength(chunk);
+    if (this.#sinceLastSend.bytes > MOST_OUTPUT_BYTES) this.#fail(MemberFailure.flooded());
+    return this.#child !== undefined;
+  }
+
+  #read(chunk: Buffer): void {
+    let unread: Buffer | undefined = chunk;
+    while (this.#child) {
+      try {
+        if (unread) this.#messages.append(unread);
+        unread = undefined;
+        const message = this.#messages.readMessage();
+        if (!message) return;
+        this.onmessage?.(message);
+      } catch {
+        // Many servers log a few lines to stdout by mistake.
+        if (++this.#sinceLastSend.strayLines > MOST_STRAY_LINES) this.#fail(MemberFailure.flooded());
+      }
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import { pluginDir } from '../base/home.ts';
+import type { PresetMember } from './panel-config.ts';
+
+interface Preset {
+  /** Arguments for one read-only run that takes its prompt from stdin. */
+  args(member: PresetMember): string[];
+  env?: Record<string, string>;
+  /** Inherited variables that this program has no business with. */
+  withheld?: RegExp;
+}
+
+const CLAUDE_CREDENTIALS = /^(ANTHROPIC_|CLAUDE_CODE_OAUTH_)/;
+
+export const PRESETS: Record<PresetMember['type'], Preset> = {
+  claude: {
+    args: () => [
+      ...['--print', '--no-session-persistence'],
+      // No plugin, hook or MCP server loads, this plugin's included, and no project can redirect the run.
+      ...['--safe-mode', '--strict-mcp-config', '--setting-sources', 'user'],
+      ...['--tools', 'Read,Grep,Glob', '--permission-mode', 'dontAsk'],
+    ],
+    // Otherwise an "@path" in a diff, or in another member's answer, attaches that file.
+    env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' },
+  },
+  codex: {
+    args: () => [
+      ...['exec', '--ephemeral', '--skip-git-repo-check', '--color', 'never'],
+      // Both an allow rule and an automatic approval would let a command out of the sandbox.
+      ...['--sandbox', 'read-only', '--ignore-rules', '--config', 'approval_policy="never"'],
+    ],
+    withheld: CLAUDE_CREDENTIALS,
+  },
+  gemini: {
+    args: ({ readProject }) => [
+      ...['--approval-mode', 'default', '--policy', pluginDir('config', 'gemini-read-only.toml')],
+      ...['--extensions', 'none', '--allowed-mcp-server-names', 'none', '--output-format', 'text'],
+      // Whether a project is trusted stays the person's choice.
+      ...(readProject ? [] : ['--skip-trust']),
+    ],
+    withheld: CLAUDE_CREDENTIALS,
+  },
+};
