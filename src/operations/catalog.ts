@@ -20,5 +20,6 @@ export const CATALOG: Record<string, () => Promise<{ default: AnyOperation }>> =
   'panel-members': () => import('./panel-members.ts'),
   // Setup
   install: () => import('./install.ts'),
+  doctor: () => import('./doctor.ts'),
   uninstall: () => import('./uninstall.ts'),
 };

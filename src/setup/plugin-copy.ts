@@ -10,6 +10,10 @@ export function versionsDir(...parts: string[]): string {
   return homeDir('versions', ...parts);
 }
 
+export function isBuilt(root: string): boolean {
+  return existsSync(join(root, 'dist/swarm.cjs'));
+}
+
 /** What a package of the plugin holds, by relative path. */
 function shippedFiles(root: string, paths: string[] = [...files, 'package.json', 'README.md', 'LICENSE']): string[] {
   return paths.toSorted().flatMap((path) => {
@@ -31,7 +35,7 @@ export function buildName(root: string): string {
 
 /** Puts a whole copy of a built plugin under the home, unless it is there, and gives its folder. */
 export function copyPlugin(root: string): string {
-  if (!existsSync(join(root, 'dist/swarm.cjs'))) {
+  if (!isBuilt(root)) {
     refuse('setup.unbuilt', 'This copy of agent-swarm is not built.', `Run \`npm run setup\` in ${root}.`);
   }
   const name = buildName(root);

@@ -1,0 +1,14 @@
+import * as z from 'zod/mini';
+import { examine } from '../setup/doctor/examine.ts';
+import { renderExamination } from '../setup/doctor/render-examination.ts';
+import { defineOperation } from './operation.ts';
+
+export default defineOperation({
+  summary: 'Check the installation, and prove that the rules are enforced',
+  input: z.strictObject({}),
+  access: () => 'read',
+  async run(_, { cwd, signal, colour }) {
+    const data = await examine(cwd, signal);
+    return { data, text: renderExamination(data, colour), failed: !data.ok };
+  },
+});

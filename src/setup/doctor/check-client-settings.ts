@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import { clientDir, pluginDir } from '../../base/home.ts';
+import { fieldsOf, textsOf } from '../../inventory/client-json.ts';
+import { installedPlugin, OWN_NAME, type Plugin } from '../../inventory/plugins.ts';
+import type { SettingsFile, Survey } from '../../inventory/survey.ts';
+import { buildName, isBuilt } from '../plugin-copy.ts';
+import { PLUGIN_ID } from '../registration.ts';
+import { type Finding, ok, problem, warning } from './finding.ts';
+
+/** A rule for the sandbox must cover every `swarm` command. */
+const EXCLUSIONS = ['swarm *', 'swarm:*', 'swarm*'];
+const HOOKLESS_MODES = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'];
+
+export const SANDBOX_CURE = { sandbox: { excludedCommands: ['swarm *'] } };
+
+/** The strongest settings file that sets a key, with its value there. */
+function deciding(survey: Survey, ...keys: string[]): (SettingsFile & { value: unknown }) | undefined {
+  return survey
+    .settings()
+    .map((file) => ({ ...file, value: keys.reduce<unknown>((inner, key) => fieldsOf(inner)[key], file.values) }))
+    .findLast(({ value }) => value !== undefined);
+}
+
+/** The plugin as the client has it, from our own marketplace or from another. */
+export function registeredPlugin(survey: Survey): Plugin | undefined {
+  const enabled = Object.entries(survey.merged('enabledPlugins')).flatMap(([id, on]) => (on ? id : []));
+  return installedPlugin(survey, enabled.find((id) => id.startsWith(`${OWN_NAME}@`)) ?? PLUGIN_ID);
+}
+
+export function checkRegistration(survey: Survey): Finding {
+  const plugin = registeredPlugin(survey);
+  if (!plugin) return problem('The plugin is not registered with Claude Code.', 'Run `swarm install`.');
+  const enabled = deciding(survey, 'enabledPlugins', plugin.id);
+  if (!enabled?.value) {
+    const cure = `Run \`claude plugin enable ${plugin.id} --scope ${enabled?.scope ?? 'user'}\`.`;
+    return problem(enabled ? `${enabled.path} disables the plugin.` : 'No settings file enables the plugin.', cure);
+  }
+  if (!isBuilt(plugin.root)) return problem(`${plugin.root} is not built.`, 'Run `npm run setup` in a clone.');
+  if (buildName(plugin.root) === buildName(pluginDir())) return ok(plugin.root);
+  return warning(`${plugin.root} is another build than this \`swarm\`.`, '`swarm install` registers this one.');
+}
+
+export function checkHookSettings(survey: Survey): Finding {
+  const paths = survey.settings().map(({ path }) => path);
+  const broken = survey.skipped.find(({ path }) => paths.includes(path));
+  if (broken) return problem(`Claude Code ignores ${broken.path}: ${broken.problem}.`, 'Correct that file.');
+
+  const managed = survey.settings().find(({ scope }) => scope === 'managed');
+  const forced = Boolean(fieldsOf(managed?.values.enabledPlugins)[registeredPlugin(survey)?.id ?? PLUGIN_ID]);
+  const off = deciding(survey, 'disableAllHooks');
+  if (off?.value === true && (off.scope === 'managed' || !forced)) {
+    return problem(`${off.path} turns all hooks off.`, 'Remove "disableAllHooks" from it.');
+  }
+  if (managed?.values.allowManagedHooksOnly === true && !forced) {
+    return problem(
+      `${managed.path} allows managed hooks only.`,
+      `Ask your administrator to enable ${PLUGIN_ID} in it.`,
+    );
+  }
+  const mode = HOOKLESS_MODES.find((name) => /^(1|true|yes|on)$/i.test(process.env[name] ?? ''));
+  return mode ? problem(`${mode} is set, so no plugin's hooks load.`, 'Unset it.') : ok('nothing turns hooks off');
+}
+
+export function checkSandbox(survey: Survey): Finding {
+  if (deciding(survey, 'sandbox', 'enabled')?.value !== true) return ok('off');
+  const excluded = survey.settings().flatMap(({ values }) => textsOf(fieldsOf(values.sandbox).excludedCommands));
+  if (excluded.some((rule) => EXCLUSIONS.includes(rule))) return ok('on, and `swarm` runs outside it');
+  return warning(
+    "On, so `swarm` cannot save its state from Claude's Bash. The hooks and the MCP tools still work.",
+    `Add to ${join(clientDir(), 'settings.json')}:\n${JSON.stringify(SANDBOX_CURE)}`,
+  );
+}

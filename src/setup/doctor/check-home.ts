@@ -1,0 +1,37 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { ifPresent } from '../../base/files.ts';
+import { stateDir } from '../../base/home.ts';
+import { counted, listed } from '../../base/text.ts';
+import { loadLayers, PROJECT_CONFIG, personalConfigPath } from '../../config/load-config.ts';
+import { enforcedWorkflow, sessionIds } from '../../state/read-workflow.ts';
+import { type Finding, ok, warning } from './finding.ts';
+
+export function checkConfig(projectDir: string): Finding {
+  const { config, ignored } = loadLayers(projectDir);
+  if (ignored.length > 0) {
+    return warning(
+      `${PROJECT_CONFIG} cannot loosen ${listed(ignored)}.`,
+      `Remove those keys, or set them in ${personalConfigPath()}.`,
+    );
+  }
+  return ok(`valid, enforcement ${config.enforcement}`);
+}
+
+/** Reading a broken state file refuses, with its name and the cure. */
+export function checkState(): Finding {
+  const open = sessionIds().flatMap((id) => enforcedWorkflow(id) ?? []);
+  ifPresent(() => accessSync(stateDir(), constants.W_OK));
+  return ok(counted(open.length, 'unfinished workflow'));
+}
+
+export function checkLastHook(): Finding {
+  const ran = ifPresent(() => statSync(stateDir('last-hook')).mtimeMs);
+  if (ran === undefined) return warning('No hook has run yet.', 'Start a new Claude Code session.');
+  return ok(ago(Date.now() - ran));
+}
+
+function ago(ms: number): string {
+  const units = { day: 86_400_000, hour: 3_600_000, minute: 60_000 };
+  const [unit, length] = Object.entries(units).find(([, each]) => ms >= each) ?? ['second', 1000];
+  return `${counted(Math.max(0, Math.floor(ms / length)), unit)} ago`;
+}
