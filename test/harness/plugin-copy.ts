@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { files } from '../../package.json';
-import { PLUGIN_ROOT, scratchFolder } from './sandbox.ts';
+import { PLUGIN_ROOT, type Sandbox, scratchFolder } from './sandbox.ts';
 
 function copyOf(paths: string[]): string {
   const folder = join(scratchFolder(), 'my clone');
@@ -21,4 +21,10 @@ export function builtCopy(): string {
 export function sourceCopy(): string {
   const listing = execFileSync('git', ['ls-files', '-z', '-co', '--exclude-standard'], { cwd: PLUGIN_ROOT });
   return copyOf(listing.toString().split('\0').filter(Boolean));
+}
+
+/** Runs the `swarm` of some copy of the plugin, as a script of the person's would. */
+export function swarmAt(command: string, box: Sandbox, args: string[], env: Record<string, string> = {}) {
+  const run = spawnSync(process.execPath, [command, ...args], { cwd: box.repo, env: { ...box.env, ...env } });
+  return { code: run.status, stdout: run.stdout.toString(), stderr: run.stderr.toString() };
 }
