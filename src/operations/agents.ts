@@ -10,7 +10,7 @@ export default defineOperation({
   input: z.strictObject({
     category: described(z.optional(z.enum(CATEGORIES)), 'only this category'),
     tags: described(z.optional(z.array(z.string())), 'only agents with any of these tags'),
-    includeMetadata: described(z._default(z.boolean(), false), "add each agent's file, model and dependencies"),
+    includeMetadata: described(z._default(z.boolean(), false), "add each agent's capabilities, file and model"),
   }),
   access: () => 'read',
   run(filter, { cwd }) {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { refuse } from '../../base/refusal.ts';
 import { listed, oneLine } from '../../base/text.ts';
+import { didYouMean } from '../../base/validate.ts';
 import { MOST_FILE_BYTES } from '../../inventory/component-files.ts';
 
 export interface FetchedAgent {
@@ -39,8 +40,9 @@ export function pickFile<T extends { path: string; content: string }>(files: T[]
   const fitting = [exact, inAgentFolders].find((some) => some.length > 0) ?? named;
   const [first] = fitting;
   if (!first) {
-    const others = listed(files.map(({ path }) => posix.basename(path, '.md')));
-    refuse('agent.missing', `${where} has no ${oneLine(ending)}.`, others ? `It has ${others}.` : 'Check the source.');
+    const names = files.map(({ path }) => posix.basename(path, '.md'));
+    const guess = didYouMean(posix.basename(ending, '.md'), names);
+    refuse('agent.missing', oneLine(`${where} has no ${ending}${guess}.`, 600), 'Check the name and the source.');
   }
   if (fitting.some(({ content }) => content !== first.content)) {
     const paths = listed(fitting.map(({ path }) => path));

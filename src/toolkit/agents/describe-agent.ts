@@ -45,7 +45,8 @@ export function describeAgent(agent: AgentFile, pluginVersion?: string): AgentSu
   const frameworks = mentioned(Object.keys(FRAMEWORKS), text);
   const domains = Object.entries(SIGNS)
     .map(([domain, sign]) => ({ domain, score: 5 * (name.match(sign)?.length ?? 0) + (text.match(sign)?.length ?? 0) }))
-    .filter(({ score }) => score > 0)
+    // One passing mention in a description says little.
+    .filter(({ score }) => score > 1)
     .sort((a, b) => b.score - a.score)
     .map(({ domain }) => domain);
   const stated = textOf(agent.fields.category)?.toLowerCase();
@@ -54,7 +55,7 @@ export function describeAgent(agent: AgentFile, pluginVersion?: string): AgentSu
   return {
     name: agent.type,
     category,
-    description: oneLine(agent.description, 300),
+    description: oneLine(agent.description, 200),
     version: versionOf(agent, pluginVersion),
     tags: [...new Set(tags.map((tag) => oneLine(tag, 40).toLowerCase()))],
     capabilities: { tools: agent.tools ?? ['*'], languages, frameworks, domains },

@@ -17,7 +17,7 @@ export interface AgentFilter {
 }
 
 export interface AgentList {
-  agents: (AgentSummary & { metadata?: AgentMetadata })[];
+  agents: (Omit<AgentSummary, 'capabilities'> & Partial<AgentSummary> & { metadata?: AgentMetadata })[];
   totalCount: number;
   categories: Record<string, number>;
   skipped: Skipped[];
@@ -28,10 +28,10 @@ export function listAgents(projectDir: string, { category, tags = [], includeMet
   const wanted = tags.map((tag) => tag.trim().toLowerCase());
   const agents = surveyAgents(survey).flatMap((file) => {
     const plugin = survey.plugins().find(({ name }) => name === file.plugin);
-    const agent = describeAgent(file, textOf(plugin?.manifest.version));
+    const { capabilities, ...agent } = describeAgent(file, textOf(plugin?.manifest.version));
     if (category && agent.category !== category) return [];
     if (wanted.length > 0 && !wanted.some((tag) => agent.tags.includes(tag))) return [];
-    return includeMetadata ? { ...agent, metadata: agentMetadata(file) } : agent;
+    return includeMetadata ? { ...agent, capabilities, metadata: agentMetadata(file) } : agent;
   });
   const categories: Record<string, number> = {};
   for (const agent of agents) categories[agent.category] = (categories[agent.category] ?? 0) + 1;
