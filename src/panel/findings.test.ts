@@ -62,6 +62,11 @@ test('at one severity, what more members raised comes first', () => {
   expect(findings.map(({ text }) => text)).toEqual(['Leak', 'Race']);
 });
 
+test('of an endless review the hundred gravest findings are kept', () => {
+  const findings = merge(['ann', `${'[low] Typo\n'.repeat(5000)}[critical] Leak`]);
+  expect([findings.length, findings[0].text]).toEqual([100, 'Leak']);
+});
+
 test('a later round keeps earlier findings, and can rate one again', () => {
   expect(merge(['ann', '[high] Leak\n[medium] Race'], ['ann', '[low] Leak'])).toEqual([
     { severity: 'medium', text: 'Race', members: ['ann'] },

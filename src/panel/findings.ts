@@ -22,6 +22,9 @@ export interface Finding {
 
 const RANKS: readonly Severity[] = [...SEVERITIES, 'unrated'];
 
+/** How many of one answer's findings are merged, gravest first. The answer itself is kept whole. */
+const MOST_VIEWS = 100;
+
 /**
  * Merges views, given oldest first, that use much the same words about the same place. Two problems in one answer are never
  * merged. A member that repeats itself changes its rating.
@@ -30,7 +33,7 @@ export function mergeViews(answers: View[][]): Finding[] {
   const groups: { wording: Wording; views: View[] }[] = [];
   for (const answer of answers) {
     const unclaimed = new Set(groups);
-    for (const view of answer) {
+    for (const view of answer.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_VIEWS)) {
       const wording = wordingOf(view.text);
       const match = closest(wording, unclaimed);
       if (match) {
@@ -59,8 +62,11 @@ function viewsOf({ views, members, severity, text }: Finding): View[] {
   return views ?? members.map((member) => ({ member, severity, text }));
 }
 
+function rank({ severity }: { severity: Severity }): number {
+  return RANKS.indexOf(severity);
+}
+
 function ranked(groups: View[][]): Finding[] {
-  const rank = ({ severity }: { severity: Severity }): number => RANKS.indexOf(severity);
   const findings = groups.map((views): Finding => {
     const { severity, text } = views.reduce((gravest, view) => (rank(view) < rank(gravest) ? view : gravest));
     const unanimous = views.every((view) => view.severity === severity && view.text === text);
