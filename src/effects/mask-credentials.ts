@@ -6,7 +6,7 @@ const MASK = '***';
 const OMITTED = '…';
 
 // A quote that never closes runs to the end, since the text may have been cut inside it.
-const WORD = String.raw`(?:\$?'[^']*(?:'|$)|"(?:\\[^]?|[^"\\])*(?:"|$)|\\[^]|[^\s'"\\;&|<>])+`;
+const WORD = String.raw`(?:'[^']*(?:'|$)|"(?:\\(?:[^]|$)|[^"\\])*(?:"|$)|\\[^]|[^\s'"\\;&|<>])+`;
 const SECRET_NAME = String.raw`[\w.-]{0,40}(?:token|secret|passw(?:or)?d|passphrase|pwd|credentials?|(?:api|access|private|auth)[_-]?key|[_-](?:key|pass|pat|auth|dsn)(?![a-z]))[\w.-]{0,40}`;
 
 type Rule = [pattern: RegExp, replacement: string];
@@ -31,7 +31,10 @@ function contentRules(): Rule[] {
       String.raw`\b((?:python[\d.]*|node|tsx|bun|deno|ruby|perl|php)\b[^'"\n;&|]*?\s(?:-[a-zA-Z0-9]*[ceEpr]|--eval|--print|eval)[\s=]*)(?=['"$])${WORD}`,
       `$1${OMITTED}`,
     ),
-    rule(String.raw`\b(g?sed|sd|yq)((?:[ \t]+${WORD})+)`, '$1$2'),
+    rule(
+      String.raw`\b((?:g?sed|g?awk|sd|yq)(?:[ \t]+(?:-[\w.-]+|''|inplace))*[ \t]+)${WORD}(?:[ \t]+(?:-e[ \t]+|(?=['"]))${WORD})*`,
+      `$1${OMITTED}`,
+    ),
   ];
 }
 

@@ -2,11 +2,13 @@ import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, 
 import { expandGlob, patternSource } from '../shell/glob.ts';
 import { HOLE, isShown, SOME_FILE } from '../shell/holes.ts';
 import { MOST_CHARACTERS } from '../shell/limits.ts';
-import type { Scope } from '../shell/scope.ts';
+import { type Scope, TEMPORARY } from '../shell/scope.ts';
 import { expandBraces } from './braces.ts';
 
 /** Parts one word from the next, within an expansion that gives several. */
 const BREAK = '\x01';
+/** The file that a process substitution is taken to be. */
+const PIPE = `${TEMPORARY}/pipe`;
 const QUOTED = new Set(['Literal', 'SingleQuoted', 'DoubleQuoted', 'AnsiCQuoted', 'LocaleString']);
 
 /** Turns words into the text that a program would get. Substitutions are read, in a child shell, as they are met. */
@@ -87,8 +89,8 @@ export class Expander {
       case 'CommandExpansion':
         return part.script ? this.walk(part.script, this.scope.fork()).trimEnd() : HOLE;
       case 'ProcessSubstitution':
-        this.visit(part);
-        return '/dev/fd/63';
+        if (part.script) this.scope.remember(PIPE, this.walk(part.script, this.scope.fork()));
+        return PIPE;
       case 'BraceExpansion':
         return part.parts ? `{${this.joined(part.parts)}}` : part.text;
       default:

@@ -40,8 +40,8 @@ export function isPlain(script: ParsedScript, text: string): boolean {
   return (
     !script.errors?.length &&
     script.commands.length > 0 &&
-    !/(?![\n\t])\p{Cc}/u.test(text) &&
-    script.commands.every(isPlainNode)
+    script.commands.every(isPlainNode) &&
+    !/[^\P{Cc}\n\t]/u.test(text)
   );
 }
 

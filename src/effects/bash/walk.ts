@@ -14,8 +14,10 @@ export function walk(node: SyntaxNode, scope: Scope, input?: Input): string {
       return scope.line.nested(() => each(node.commands));
     case 'CompoundList':
       return scope.line.nested(() => each(node.commands));
-    case 'AndOr':
-      return each(node.commands) && HOLE;
+    case 'AndOr': {
+      const output = each(node.commands);
+      return node.operators.includes('||') ? HOLE : output;
+    }
     case 'Statement':
       return each([node.command], node.background ? scope.fork() : scope);
     case 'Subshell':
@@ -82,7 +84,7 @@ function pipeline({ commands }: Pipeline, scope: Scope, input: Input | undefined
 
 function loop(node: For, scope: Scope, input: Input | undefined): string {
   const words = node.wordlist?.flatMap((word) => expander(scope).words(word)) ?? scope.variable('@') ?? [HOLE];
-  const outputs = scope.line.turns(words).map((word) => {
+  const outputs = Array.from(scope.line.turns(words), (word) => {
     scope.variables.set(node.name.value, [word]);
     return walk(node.body, scope, input);
   });
@@ -90,7 +92,6 @@ function loop(node: For, scope: Scope, input: Input | undefined): string {
 }
 
 function command(node: Command, scope: Scope, input: Input | undefined): string {
-  scope.line.step();
   const words = node.name ? expander(scope).words(node.name) : [];
   for (const arg of node.args) {
     if (arg.type === 'Assignment') assign(arg, scope);
@@ -105,6 +106,7 @@ function command(node: Command, scope: Scope, input: Input | undefined): string 
 }
 
 function run(words: string[], scope: Scope, input: Input | undefined): string {
+  scope.line.step();
   const body = scope.functions.get(words[0] ?? '');
   if (!body) return scope.line.readers.program(words, scope, input);
   const name = words[0] as string;

@@ -1,44 +1,70 @@
 import { beforeWildcard, HOLE, SOME_FILE } from '../shell/holes.ts';
+import type { Line } from '../shell/scope.ts';
 
 const STRING = String.raw`'''[^]*?'''|"""[^]*?"""|'(?:\\[^]|[^'\\\n])*'|"(?:\\[^]|[^"\\\n])*"|\x60(?:\\[^]|[^\x60\\])*\x60`;
-const ASSIGNMENT = /(?<![\w.$])(\$?[a-z_]\w{0,60})[ \t]*=(?![=>~])|\bfor\s*\(?(?:const |let |var )?(\w+) (?:in|of) /gi;
+const SLASH_COMMENT_OR_REGEX = String.raw`(?<![\\:])//.*|/\*[^]*?(?:\*/|$(?![^]))|(?<=[(,=]\s?)/(?:\\.|[^/\\\n])+/`;
+const HASH_COMMENT = String.raw`(?<=^|\s)#.*`;
+const DEFINITION = /\b(?:def|function) +(\w+) *\(|\b(?:const|let) +(\w+) *= *(?:async *)?\((?=[\w\s,]{0,200}\) *=>)/g;
+const ASSIGNMENT =
+  /(?<![\w.$])(\$?[a-z_]\w{0,60})[ \t]*=(?![=>~])|\bfor ?\(?(?:const |let |var )?(\w+)(?: (?:in|of) |, ?\w+, ?\w+ in (?=os\.walk))/gi;
+const EACH = /\[["\d\s,]+\]\.(?:forEach|each) ?[({] ?[(|]?(\w+)/g;
+/** Calls whose result is their arguments, joined as a path. */
 const SAME_PATH =
-  /^(?:new )?(?:[\w$]+\.)*(?:Path|Pathname|new|str|String|join|resolve|abspath|realpath|normpath|expand_path|expanduser|sorted|list)\(/;
-const LISTING = /^(?:(.+)\.)?(?:r?glob|iglob|globSync|iterdir|readdirSync|listdir)\((.*)\)$/;
-const MOST_ARGUMENT_CHARACTERS = 2000;
+  /^(?:new )?(?:[\w$]+\.)*(?:Path|Pathname|new|str|String|join|resolve|abspath|realpath|normpath|expand_path|expanduser|sorted|list)\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)$/;
+const LISTING = /^(?:(.+)\.)?(r?glob|iglob|globSync|iterdir|walk|readdirSync|listdir)\((.*)\)$/;
+const MOST_LIST_CHARACTERS = 2000;
+const MOST_INDIRECTIONS = 8;
+
+/** Where a name gets its value: from the expression at `at`, or as a parameter of the function defined there. */
+interface Binding {
+  at: number;
+
+  parameter?: { of: string; place: number };
+}
 
 /** A script with its strings and comments set aside, so that a pattern matches only what would run. */
 export class Code {
   /** Each string stands here as its number in quotes. */
   readonly text: string;
-  private readonly strings: string[] = [];
-  private assignments: Map<string, number[]> | undefined;
+  readonly functions = new Set<string>();
+  private readonly strings: { body: string; slots: RegExp | undefined }[] = [];
+  private readonly bindings = new Map<string, Binding[]>();
 
   constructor(
     source: string,
     isJavaScript: boolean,
     private readonly args: string[],
+    private readonly line: Line,
   ) {
-    const comment = isJavaScript
-      ? String.raw`(?<![\\:])//.*|/\*[^]*?\*/|(?<=[(,=]\s?)/(?:\\.|[^/\\\n])+/`
-      : String.raw`(?<=^|\s)#.*`;
-    this.text = source.replace(
-      new RegExp(`(?:\\b([rbf]{1,2}))?(${STRING})|${comment}`, 'gm'),
-      (_, prefix = '', quoted?: string) => {
-        if (quoted === undefined) return '';
-        const body = quoted.slice(...(/^(?:'''|""")/.test(quoted) ? [3, -3] : [1, -1]));
-        const slots = prefix.includes('f') ? /\{[^}]*\}/g : quoted[0] === "'" ? undefined : /[$#]\{[^}]*\}|\$\w+/g;
-        return `"${this.strings.push(slots ? body.replace(slots, HOLE) : body) - 1}"`;
-      },
+    const skipped = new RegExp(
+      `(?:\\b([rbf]{1,2}))?(${STRING})|${isJavaScript ? SLASH_COMMENT_OR_REGEX : HASH_COMMENT}`,
+      'gm',
     );
+    this.text = source.replace(skipped, (_, prefix = '', quoted?: string) => {
+      if (quoted === undefined) return '';
+      const body = quoted.slice(...(/^(?:'''|""")/.test(quoted) ? [3, -3] : [1, -1]));
+      const slots = prefix.includes('f') ? /\{([^{}]*)\}/g : quoted[0] === "'" ? undefined : /[$#]\{([^{}]*)\}|\$\w+/g;
+      return `"${this.strings.push({ body, slots }) - 1}"`;
+    });
+    for (const { 0: whole, 1: assigned, 2: looped, index } of this.text.matchAll(ASSIGNMENT)) {
+      this.bind((assigned ?? looped) as string, { at: index + whole.length });
+    }
+    for (const { 1: name = '', index } of this.text.matchAll(EACH)) this.bind(name, { at: index });
+    for (const { 0: whole, 1: declared, 2: arrow, index } of this.text.matchAll(DEFINITION)) {
+      const of = (declared ?? arrow) as string;
+      const at = index + whole.length;
+      this.functions.add(of);
+      for (const [place, name] of this.listAt(at).entries())
+        this.bind(name.replace(/\W.*/s, ''), { at, parameter: { of, place } });
+    }
   }
 
   /** The comma-separated expressions from a position to the end of their call or statement. */
-  listAt(start: number, text = this.text): string[] {
+  listAt(start: number, text = this.text, isCall = start === 0 || /[([]/.test(text[start - 1] ?? '')): string[] {
     const list = [''];
     let depth = 0;
-    const isCall = /[([]/.test(text[start - 1] ?? '');
-    for (const character of text.slice(start, start + MOST_ARGUMENT_CHARACTERS)) {
+
+    for (const character of text.slice(start, start + MOST_LIST_CHARACTERS)) {
       if ('([{'.includes(character)) depth++;
       else if (')]}'.includes(character) && --depth < 0) break;
       else if (depth === 0 && !isCall && /[;\n]/.test(character)) break;
@@ -50,37 +76,64 @@ export class Code {
 
   /** The texts that an expression at a position may stand for, with holes where the script does not show them. */
   values(expression: string | undefined, at: number, depth = 0): string[] {
-    const text = expression?.replace(/^\w+\s*=\s*|:(?:\s.*)?$/gs, '').trim() ?? '';
-    if (depth > 6 || text === '') return [HOLE];
+    this.line.step();
+    const text = expression?.replace(/^\w+\s*=\s*|:(?:\s.*)?$|\.(?:resolve|absolute)\(\)| or .*/gs, '').trim() ?? '';
+    if (depth > MOST_INDIRECTIONS || text === '') return [HOLE];
     const inner = (part: string | undefined): string[] => this.values(part, at, depth + 1);
-    const first = (part: string | undefined): string => inner(part)[0] ?? HOLE;
-    if (/^"\d+"$/.test(text)) return [this.strings[Number(text.slice(1, -1))] ?? HOLE];
-    if (/^\$?\w+$/.test(text)) return this.variable(text, at, depth);
-    if (/^(?:process\.cwd|os\.getcwd|Path\.cwd)\(\)$/.test(text)) return ['.'];
+    const one = (part: string | undefined): string => oneOf(inner(part));
+
+    const string = /^"\d+"$/.test(text) ? this.strings[Number(text.slice(1, -1))] : undefined;
+    if (string)
+      return [string.slots ? string.body.replace(string.slots, (slot, name) => one(name ?? slot)) : string.body];
+    if (/^\$?\w+$/.test(text)) return this.variable(text, at, depth + 1);
+    if (/^(?:process\.cwd|os\.getcwd|(?:pathlib\.)?Path\.cwd)\(\)$/.test(text)) return ['.'];
     const argument = /^(?:sys\.argv|process\.argv|(ARGV))\[(\d)\]$/.exec(text);
     if (argument) return [this.args[Number(argument[2]) - (argument[1] ? 0 : 1)] ?? HOLE];
-    if (/^[[(]/.test(text) && /[\])]$/.test(text)) return this.listAt(1, text).flatMap(inner);
-    const [listing, owner = '', pattern] = LISTING.exec(text) ?? [];
-    if (listing && /(?:listdir|readdirSync)\(/.test(listing)) return [SOME_FILE];
-    if (listing && /^(?:|glob|fs|Dir)$/.test(owner)) return [beforeWildcard(first(this.listAt(0, pattern)[0]))];
-    if (listing) return [`${first(owner)}/${HOLE}`];
-    const [, left, operator, right] = /^(.+?)\s*([+/])\s*((?:[^()]|\([^()]*\))+)$/.exec(text) ?? [];
-    if (operator) return [first(left) + (operator === '/' ? '/' : '') + first(right)];
-    const call = SAME_PATH.exec(text)?.[0];
-    const parts = call && text.endsWith(')') ? this.listAt(call.length, text) : [];
-    return parts.length === 1 ? inner(parts[0]) : [parts.map(first).join('/') || HOLE];
+    if (/^\[.*\]$|^\((?:[^()]|\([^()]*\))*\)$/s.test(text)) return this.listAt(1, text).flatMap(inner);
+    const joined = SAME_PATH.exec(text)?.[1];
+    if (joined !== undefined) return combined(this.listAt(0, joined).map(inner), '/');
+    const [, owner = '', lister, pattern] = LISTING.exec(text) ?? [];
+    if (lister === 'listdir' || lister === 'readdirSync') return [SOME_FILE];
+    if (lister && !/^(?:|glob|fs|os|Dir)$/.test(owner)) return [`${one(owner)}/${HOLE}`];
+    if (lister) return [beforeWildcard(one(this.listAt(0, pattern)[0]) + (lister === 'walk' ? '/*' : ''))];
+    const [, left, operator, right] = /^(.+?)([+/])((?:[^()]|\([^()]*\))+)$/.exec(text) ?? [];
+    return operator ? combined([inner(left), inner(right)], operator === '/' ? '/' : '') : [HOLE];
   }
 
-  /** The value last given before this position. */
-  private variable(name: string, at: number, depth: number): string[] {
-    if (!this.assignments) {
-      this.assignments = new Map();
-      for (const { 0: whole, 1: assigned, 2: looped, index } of this.text.matchAll(ASSIGNMENT)) {
-        const key = (assigned ?? looped) as string;
-        if (!this.assignments.get(key)?.push(index + whole.length)) this.assignments.set(key, [index + whole.length]);
-      }
-    }
-    const start = this.assignments.get(name)?.findLast((position) => position < at);
-    return start === undefined ? [HOLE] : this.values(this.listAt(start)[0], start - 1, depth + 1);
+  private bind(name: string, binding: Binding): void {
+    const known = this.bindings.get(name);
+    if (known) known.push(binding);
+    else this.bindings.set(name, [binding]);
   }
+
+  /** The value last given before this position. A parameter has the values of all the calls. */
+  private variable(name: string, before: number, depth: number): string[] {
+    let last: Binding | undefined;
+    for (const binding of this.bindings.get(name) ?? [])
+      if (binding.at < before && binding.at > (last?.at ?? -1)) last = binding;
+    if (!last) return [HOLE];
+    const { at, parameter } = last;
+
+    if (!parameter)
+      return this.values(this.listAt(at, this.text, false)[0]?.replace(/\]\.(?:forEach|each)\b.*/s, ']'), at, depth);
+    const starts = [...this.text.matchAll(new RegExp(`(?<![\\w.])${parameter.of}\\(`, 'g'))].map(
+      (call) => call.index + call[0].length,
+    );
+    return starts
+      .filter((start) => start !== at)
+      .flatMap((start) => this.values(this.listAt(start)[parameter.place], start, depth));
+  }
+}
+
+function oneOf(values: string[]): string {
+  return values.length === 1 ? (values[0] as string) : HOLE;
+}
+
+/** Joins parts of which one may have several values. */
+function combined(parts: string[][], separator: string): string[] {
+  const varying = parts.find((values) => values.length > 1) ?? parts[0] ?? [];
+  const texts = varying.map((value) =>
+    parts.map((values) => (values === varying ? value : oneOf(values))).join(separator),
+  );
+  return texts.length > 0 ? texts : [HOLE];
 }

@@ -108,7 +108,7 @@ export function runCmdlet(
   const paths = (): string[] =>
     (args.take() ?? piped?.split('\n').map((line) => (line === HOLE ? SOME_FILE : line)) ?? [])
       .filter((path) => !/^(?:env|variable|function|alias|hk\w+):/i.test(path))
-      .map((path) => path.replace(/^~(?=\/|$)/, () => scope.variable('HOME')?.[0] ?? HOLE))
+      .map((path) => scope.withHome(path))
       .flatMap((path) => (path.includes('*') ? expandGlob(path, scope) : path));
   return scope.line.readers.program(cmdlet(args, paths), scope);
 }

@@ -1,7 +1,7 @@
 import { HOLE } from '../shell/holes.ts';
 import type { Scope } from '../shell/scope.ts';
 import { runCmdlet, slashed } from './cmdlets.ts';
-import { type Token, tokens, wordValue } from './tokens.ts';
+import { type Token, tokens, wordValues } from './tokens.ts';
 
 const FILE_METHOD = /^\[(?:system\.)?io\.(?:file|directory)\]::(?:(write|append|create|delete)|(copy)|(move))\w*$/i;
 
@@ -34,11 +34,7 @@ function readBlock(source: Iterator<Token>, scope: Scope): string[] {
     };
     if (token.kind === 'word') {
       if (before?.kind !== 'redirect') statement.head ??= token.text;
-      add([
-        /^\$\w+\.\w+$/.test(token.text)
-          ? wordValue(token.text.replace(/\..*/, ''), scope)
-          : wordValue(token.text, scope),
-      ]);
+      add(wordValues(token.text, scope));
     } else if (/[({]$/.test(token.text)) {
       statement.head ??= '(';
       if (statement.piped !== undefined) scope.variables.set('_', [statement.piped]);
@@ -66,6 +62,10 @@ function run({ head, args, isCall, piped }: Statement, scope: Scope): string[] {
   if (head === undefined) return [HOLE];
   scope.line.step();
   const [[name = ''] = [], ...rest] = args;
+  if (rest[0]?.[0] === 'in' && head.startsWith('$')) {
+    const isCommand = /^(?:get-\w+|ls|dir|gci)$/i.test(rest[1]?.[0] ?? '');
+    return finish({ head: isCommand ? rest[1]?.[0] : '(', args: rest.slice(1), assigns: head }, scope);
+  }
   const [method, writes, copies] = FILE_METHOD.exec(head) ?? [];
   if (method) {
     const paths = rest.flat().map(slashed);

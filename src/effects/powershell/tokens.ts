@@ -22,8 +22,13 @@ export function* tokens(text: string): Generator<Token> {
   }
 }
 
-/** A word without its quotes, with the variables that are known filled in. */
-export function wordValue(word: string, scope: Scope): string {
+/** A word without its quotes, with the variables that are known filled in. A variable alone may hold a list. */
+export function wordValues(word: string, scope: Scope): string[] {
+  const name = /^\$(\w+)(?:\.(?:FullName|Path|Name))?$/i.exec(word)?.[1];
+  return (name && scope.variable(name.toUpperCase())) || [wordValue(word, scope)];
+}
+
+function wordValue(word: string, scope: Scope): string {
   const expanded = (text: string): string =>
     text.replace(/`(.)|\$\([^)]*\)|\$\{?(?:env:)?(\w+)\}?/gis, (_, escaped?: string, name = '') => {
       if (escaped !== undefined) return escaped;

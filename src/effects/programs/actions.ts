@@ -86,6 +86,8 @@ function targets({ paths, following, scope, program }: Call): string[] {
     if (option === undefined || lists(program.when, option) || !isShown(word)) return true;
     return /[/*]/.test(word) || looksLikeFile(word) || scope.exists(word);
   };
-  const named = paths.filter((word) => word !== '-' && !word.startsWith('!') && isPath(word));
+  const given = paths.filter((word) => word !== '-' && !word.startsWith('!'));
+  const likely = given.filter(isPath);
+  const named = likely.length === 0 && program.does === edits ? given.slice(-1) : likely;
   return named.map((word) => (scope.exists(word) ? word : beforeWildcard(word.replace(/\/\.\.\.$/, ''))));
 }

@@ -35,6 +35,7 @@ export const ARCHIVES: Table = {
     does: nothing,
     sub: { 'a u d': writesOperand(0), 'x e': { joins: '-o -p', does: (call) => extracts(call, call.value('-o'), []) } },
   },
+  'unar dtrx': { takes: '-o', does: (call) => extracts(call, call.value('-o'), []) },
   unrar: { does: nothing, sub: { 'x e': (call) => extracts(call, call.paths[1], []) } },
   ar: (call) =>
     /x/.test(call.args[0] ?? '')

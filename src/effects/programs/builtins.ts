@@ -9,10 +9,7 @@ export const BUILTINS: Table = {
   ': true false exit return break continue wait shopt umask ulimit unalias hash jobs disown': silent,
   'test [': { whole: true, does: silent },
   'export declare typeset local readonly': declare,
-  'cd chdir': ({ scope, operands: [path] }) =>
-    scope.changeDirectory(
-      path === '-' ? (scope.variable('OLDPWD')?.[0] ?? HOLE) : (path ?? scope.variable('HOME')?.[0] ?? HOLE),
-    ),
+  'cd chdir': changeDirectory,
   pushd: ({ scope, operands: [path = HOLE] }) => {
     scope.pushed.push(scope.cwd);
     scope.changeDirectory(path);
@@ -27,6 +24,7 @@ export const BUILTINS: Table = {
   },
   'read mapfile readarray': { takes: '-d -n -N -p -u', does: read },
   'let getopts alias': nothing,
+  which: (call) => printPath(call, String),
   echo: { stops: true, does: echo },
   printf: { stops: true, takes: '-v', does: printf },
   eval: { stops: true, does: (call) => call.runBash(call.operands.join(' '), call.scope) },
@@ -40,6 +38,16 @@ export const BUILTINS: Table = {
 
 function silent(call: Call): void {
   call.print('');
+}
+
+function changeDirectory(call: Call): void {
+  const { scope } = call;
+  const [path] = call.operands;
+  const target = path === undefined || path === '-' ? scope.variable(path ? 'OLDPWD' : 'HOME')?.[0] : path;
+  scope.changeDirectory(target ?? HOLE);
+  // Where `cd` fails, the commands after a `;` run in the old directory.
+  if (isShown(scope.cwd) && !scope.isFolder('.')) scope.unknown();
+  silent(call);
 }
 
 /** Plain assignments have been made by now; these are the ones in quotes. */

@@ -4,6 +4,7 @@ import { expandGlob } from '../shell/glob.ts';
 import { isShown } from '../shell/holes.ts';
 import { changes, edits, generates, nothing, rewrites, runs, scaffolds } from './actions.ts';
 import { changesDependencies, changesLockfile, changesManifest, type Ecosystem } from './manifests.ts';
+import { unlisted } from './stranger.ts';
 import { testRunner } from './tasks.ts';
 
 const GO: Ecosystem = { manifest: 'go.mod', lockfiles: ['go.sum'] };
@@ -44,14 +45,20 @@ export const COMPILED: Table = {
     does: rewrites,
     sub: { run: { when: '--fix', does: rewrites }, fmt: { dry: '-d --diff', does: rewrites } },
   },
+  'gomodifytags fieldalignment gopls': { whole: true, when: '-w -fix', does: generates },
   'staticcheck govulncheck revive cppcheck cpplint shellcheck hadolint actionlint checkstyle': nothing,
   mockgen: { whole: true, output: '-destination', does: nothing },
-  'stringer wire mockery autoreconf autoconf automake': generates,
+  'stringer wire mockery cobra-cli gqlgen autoreconf autoconf automake': generates,
+  'diesel sqlx goose migrate dbmate': (call) =>
+    (call.operands.some((word) => /^(?:generate|add|create|new|prepare)$/.test(word)) &&
+      !call.operands.includes('database')
+      ? generates
+      : runs)(call),
   'sqlc swag templ buf': {
     does: nothing,
     sub: { 'generate init': generates, fmt: rewrites, format: { when: '-w --write', does: rewrites } },
   },
-  protoc: ({ scope, given }) => {
+  'protoc grpc_tools.protoc': ({ scope, given }) => {
     for (const { name, value } of given)
       if (name.endsWith('_out') && value) scope.write(value.replace(/^.*:/, ''), 'unnamed');
   },
@@ -68,11 +75,18 @@ export const COMPILED: Table = {
     dry: '--check --print-config',
     does: (call) => call.value('--emit') !== 'stdout' && edits(call),
   },
-  'gcc g++ cc c++ clang clang++ ld as rustc swiftc bindgen cbindgen': {
+  'gcc g++ cc c++ clang clang++': {
     whole: true,
-    output: '-o --output',
+    output: '-o',
     dry: '-fsyntax-only',
+    unless: '-o -E -M -MM -v',
+    does: compiles,
+    otherwise: runs,
   },
+  'ld as rustc swiftc bindgen cbindgen bison flex msgfmt': { output: '-o --output --output-file' },
+  objcopy: { takes: '-O -I -j -R', does: ({ scope, paths }) => scope.write(paths.at(-1) ?? '') },
+  doxygen: { when: '-g', does: ({ scope, paths }) => scope.write(paths[0] ?? 'Doxyfile'), otherwise: runs },
+  vcpkg: { sub: { 'add new x-update-baseline format-manifest': changes('vcpkg.json') } },
   'clang-format cmake-format google-java-format swift-format fourmolu': {
     whole: true,
     dry: '-n --dry-run',
@@ -86,7 +100,8 @@ export const COMPILED: Table = {
     does: ({ scope, paths, dashes }) => paths.slice(0, dashes).map((path) => scope.write(path)),
   },
   uncrustify: { takes: '-c -l', output: '-o', when: '--replace --no-backup', does: edits },
-  'astyle indent ktfmt': { dry: '-n --dry-run -st', does: edits },
+  'astyle indent ktfmt': { whole: true, dry: '--dry-run -st', does: edits },
+  gci: { takes: '-s', does: nothing, sub: { write: edits } },
   'ctags etags': {
     takes: '-f -o',
     does: (call) => call.value('-f -o') !== '-' && call.scope.write(call.value('-f -o') ?? 'tags'),
@@ -97,7 +112,7 @@ export const COMPILED: Table = {
   'scalafmt swiftformat stylua yamlfmt csharpier nixfmt alejandra fantomas': {
     whole: true,
     takes: '--config -conf',
-    dry: '--check --test --lint -lint -dry -c',
+    dry: '--check --test --list --lint -lint -dry',
     does: rewrites,
     sub: { format: rewrites, check: nothing },
   },
@@ -109,6 +124,8 @@ export const COMPILED: Table = {
     },
   },
   dotnet: {
+    whole: true,
+    does: unlisted,
     dry: '--dry-run',
     sub: {
       'add remove': PROJECT_FILE,
@@ -133,6 +150,8 @@ export const COMPILED: Table = {
       tool: {
         sub: { 'install update uninstall': { unless: '-g --global', does: changes('.config/dotnet-tools.json') } },
       },
+      outdated: { when: '-u --upgrade', does: generates },
+      'run test': runs,
       'build publish pack': { fills: '-o --output' },
       list: nothing,
     },
@@ -154,17 +173,22 @@ export const COMPILED: Table = {
 };
 
 const CARGO_COMMANDS: Program = {
+  does: unlisted,
   chdir: '-C',
   takes: '-p --package -Z --manifest-path',
   dry: '--dry-run',
   sub: {
     'add remove rm upgrade set-version': inCrate(changesDependencies(CARGO)),
+    machete: { when: '--fix', does: generates },
     'update generate-lockfile': inCrate(changesLockfile(CARGO)),
-    'fmt sort': inCrate((call) => !call.args.includes('--check') && call.scope.write('.')),
+    'fmt sort': inCrate(
+      (call) => !call.args.includes('--check') && call.scope.write(call.scope.nearest('Cargo.toml') ?? '.'),
+    ),
     fix: inCrate(generates),
     clippy: { when: '--fix', does: generates, otherwise: runs },
     'new init': { takes: '--name --edition --vcs', does: scaffolds() },
     vendor: changes('vendor/'),
+    'run r test t bench nextest': runs,
     insta: { when: '--accept', does: generates, otherwise: runs, sub: { 'accept review approve': generates } },
     'tree metadata search version help audit outdated info locate-project pkgid': nothing,
   },
@@ -183,6 +207,16 @@ function runsGoProgram(call: Call): void {
   const [path = '', ...args] = call.operands;
   if (path.startsWith('.') || path.endsWith('.go')) runs(call);
   else call.run([posix.basename(path.replace(/(?:\/v\d+)?(?:@.*)?$/, '')), ...args]);
+}
+
+/** With no `-o`, the output lands in the working directory. */
+function compiles(call: Call): void {
+  const sources = call.paths.filter((path) => /\.(?:c|cc|cpp|cxx|m|s)$/i.test(path));
+  const outputs = sources.map((path) =>
+    call.has('-c -S') ? posix.parse(path).name + (call.has('-S') ? '.s' : '.o') : 'a.out',
+  );
+  changes(...new Set(outputs))(call);
+  runs(call);
 }
 
 function java(call: Call): void {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { entryKind } from '../resolve-path.ts';
 import type { Call, Program, Table } from '../shell/call.ts';
 import { HOLE, isShown } from '../shell/holes.ts';
-import { generates, nothing, writes, writesOperand } from './actions.ts';
+import { changes, generates, nothing, writes, writesOperand } from './actions.ts';
 import { harms } from './git-harms.ts';
 import { patches } from './patch.ts';
 
@@ -33,6 +33,8 @@ export const FILES: Table = {
     dry: '-n --dry-run --list-only',
     does: syncs,
   },
+  aws: { dry: '--dryrun', sub: { s3: { sub: { 'cp sync mv': syncs } } } },
+  'gsutil rclone': { dry: '-n --dry-run', sub: { 'cp mv rsync copy sync': syncs } },
   scp: { takes: '-i -P -o -F -J', does: syncs },
   'rename prename': { takes: '-e', dry: '-n --dry-run --no-act --nono', does: renames },
   dd: ({ scope, operands }) => scope.write(operands.findLast((word) => word.startsWith('of='))?.slice(3) ?? ''),
@@ -47,7 +49,11 @@ export const FILES: Table = {
   },
   apply_patch: (call) => patches(call, undefined, 0),
   'xattr setfacl': { when: '-w -d -c -m -x -b', does: writesOperand(-1) },
-  'ssh-keygen': { takes: '-f', unless: '-l -y -F', does: (call) => call.scope.write(call.value('-f') ?? '') },
+  'ssh-keygen': {
+    takes: '-f',
+    unless: '-l -y -F -R',
+    does: (call) => changes(...call.values('-f').flatMap((key) => [key, `${key}.pub`]))(call),
+  },
   openssl: { whole: true, output: '-out -keyout', does: nothing },
   gpg: {
     output: '-o --output',
@@ -70,7 +76,7 @@ function remove(call: Call, path: string): void {
 function noteGitFolder(call: Call, path: string): void {
   if (!path.includes('.git')) return;
   const real = call.scope.resolve(path);
-  const isHere = `${call.scope.line.start}/`.startsWith(real.replace(/\.git(?:\/.*)?$/, ''));
+  const isHere = `${call.scope.resolve(call.scope.line.start)}/`.startsWith(real.replace(/\.git(?:\/.*)?$/, ''));
   if (!isHere || !call.scope.exists(real)) return;
   if (/\/\.git(?:\/(?:objects|refs|logs))?$/.test(real)) harms(call, 'repository', `${call.name} of .git`);
   else if (/\/\.git\/hooks(?:\/[^.]+)?$/.test(real)) harms(call, 'hooks', `${call.name} of a git hook`);
@@ -87,7 +93,9 @@ function changesMode(call: Call): void {
   // In `chmod -x file` the mode looks like an option.
   const hasModeOperand = !call.has('--reference -x -w -r -i');
   for (const path of call.paths.slice(hasModeOperand ? 1 : 0)) {
+    const content = call.scope.content(path);
     call.scope.write(path);
+    if (content !== HOLE) call.scope.remember(path, content);
     if (/-x/.test(call.args[0] ?? '')) noteGitFolder(call, path);
   }
 }
@@ -129,7 +137,7 @@ function syncs(call: Call): void {
   const target = call.paths.at(-1) ?? '';
   for (const [source, path] of transfers(call)) {
     if (call.has('--remove-source-files') && !isRemote(source)) call.scope.write(source);
-    if (!isRemote(target)) call.scope.write(source.endsWith('/') ? target : path);
+    if (!isRemote(target)) call.scope.write(source.endsWith('/') || /^(?:sync|copy)$/.test(call.name) ? target : path);
   }
 }
 

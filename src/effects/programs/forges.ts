@@ -7,6 +7,10 @@ const TEXTS = '-R --repo -t --title -b --body -F --body-file --description --not
 
 /** The command lines of GitHub and GitLab. */
 export const FORGES: Table = {
+  gt: {
+    dry: '--dry-run',
+    sub: { 'submit ss': publishes('request'), merge: publishes('merge'), 'log ls info': nothing },
+  },
   'gh glab': {
     takes: TEXTS,
     dry: '--dry-run',

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { Action, Call, Program, Table } from '../shell/call.ts';
 import { allShown, beforeWildcard, isShown } from '../shell/holes.ts';
-import { changes, nothing, runs, writesOperand } from './actions.ts';
+import { both, changes, nothing, runs, writesOperand } from './actions.ts';
 import { moves } from './files.ts';
 import { harmful, harms, local } from './git-harms.ts';
-import { repositoryRoot } from './git-reads.ts';
+import { repositoryRoot, UNCOMMITTED } from './git-reads.ts';
 import { patches } from './patch.ts';
 
 export const CLONE: Program = {
@@ -49,7 +49,11 @@ export const GIT_FILES: Table = {
     },
   },
   rm: { abbreviates: '--force --cached --dry-run', dry: '-n --dry-run', does: remove },
-  mv: { abbreviates: '--dry-run', dry: '-n --dry-run', does: moves },
+  mv: {
+    abbreviates: '--force --dry-run',
+    dry: '-n --dry-run',
+    does: both(moves, (call) => call.has('-f --force') && harms(call, 'worktree', 'git mv --force')),
+  },
   apply: { takes: '-p -C --directory --exclude --include', does: apply },
   'merge-file': { takes: '-L', unless: '-p --stdout', does: writesOperand(0) },
   'read-tree': { when: '-u', does: harmful('discard', 'git read-tree -u'), otherwise: local },
@@ -68,6 +72,7 @@ export const GIT_FILES: Table = {
   'sparse-checkout': { does: swaps('switch'), sub: { list: nothing } },
   clone: CLONE,
   worktree: {
+    dry: '-n --dry-run',
     does: local,
     sub: {
       list: nothing,
@@ -126,6 +131,7 @@ function overwrite(call: Call, paths: string[], source: string | undefined): voi
 function checkout(call: Call): void {
   const { operands, dashes } = call;
   const [first] = operands;
+  if (!allShown(operands)) runs(call);
   const startsWithPath = first !== undefined && (isPathspec(call, first) || call.has('--ours --theirs'));
   const paths = operands.slice(dashes ?? (startsWithPath ? 0 : 1));
   const takesPaths = paths.length > 0 || call.has('-p --patch --pathspec-from-file');
@@ -168,7 +174,11 @@ function remove(call: Call): void {
 
 function apply(call: Call): void {
   if (call.has('--check --stat --numstat --summary') && !call.has('--apply')) return;
-  if (call.has('--cached')) call.scope.git({ action: 'stage', pathspecs: null, untracked: true });
+  const [file = '-'] = call.operands;
+  const patch = file === '-' ? call.input?.text : call.scope.content(file);
+  if (call.has('-R --reverse') && patch === UNCOMMITTED && !call.has('--cached'))
+    harms(call, 'discard', 'git apply -R of git diff');
+  else if (call.has('--cached')) call.scope.git({ action: 'stage', pathspecs: null, untracked: true });
   else patches(call, call.operands[0], Number(call.value('-p') ?? 1), call.value('--directory'));
 }
 

@@ -58,10 +58,12 @@ export const GIT_HISTORY: Table = {
   },
   config: { takes: '--type --default -f --file', dry: '-l --list --get --get-all --get-regexp', does: config },
   'remote notes': {
+    dry: '--dry-run',
     does: nothing,
     sub: { 'add remove rm rename set-url set-head set-branches prune update append edit copy': local },
   },
   'init repack maintenance pack-refs replace write-tree commit-tree rerere': local,
+  'pull-request': ({ scope }) => scope.git({ action: 'publish', verb: 'request' }),
   subtree: {
     takes: '-P --prefix -m',
     sub: {

@@ -6,6 +6,9 @@ import { HOLE, SOME_FILE } from '../shell/holes.ts';
 import { nothing, writesOperand } from './actions.ts';
 import { printsPaths } from './searches.ts';
 
+/** What `git diff` is taken to print when it shows uncommitted work. */
+export const UNCOMMITTED = `${HOLE}uncommitted`;
+
 /** Git commands that change neither the repository nor, but for a file that they name, the working tree. */
 export const GIT_READS: Table = {
   'status blame annotate shortlog describe rev-list ls-tree ls-remote cat-file show-ref show-branch for-each-ref merge-base merge-tree name-rev cherry count-objects fsck check-ignore check-attr check-ref-format verify-commit verify-tag verify-pack var version help hash-object patch-id request-pull':
@@ -14,7 +17,7 @@ export const GIT_READS: Table = {
     abbreviates: undefined,
     takes: '-S -G -n --grep --author',
     output: '--output',
-    does: (call) => call.has('--name-only') && call.print(SOME_FILE),
+    does: diff,
   },
   'ls-files': { takes: '-x', does: (call) => printsPaths(call, call.paths) },
   'rev-parse': revParse,
@@ -27,6 +30,12 @@ export const GIT_READS: Table = {
     does: ({ scope }) => scope.write('.', 'unnamed'),
   },
 };
+
+function diff(call: Call): void {
+  if (call.has('--name-only')) call.print(SOME_FILE);
+  else if (call.name === 'diff' && call.operands.every((word) => word === 'HEAD' || call.scope.exists(word)))
+    call.print(UNCOMMITTED);
+}
 
 function grep(call: Call): void {
   const paths = call.paths.filter((path) => call.scope.exists(path));

@@ -6,6 +6,7 @@ import { GIT_FILES } from './git-files.ts';
 import { harms } from './git-harms.ts';
 import { GIT_HISTORY } from './git-history.ts';
 import { GIT_READS } from './git-reads.ts';
+import { UNLISTED } from './stranger.ts';
 
 const RUNS_HOOKS = 'commit push merge pull rebase am cherry-pick revert';
 /** The variables by which hook managers are switched off. */
@@ -54,7 +55,7 @@ function runAlias(call: Call, settings: string[]): void {
   const defines = (setting: string): boolean => setting.toLowerCase().startsWith(prefix);
   const alias = settings.findLast(defines)?.slice(prefix.length);
   const others = settings.filter((setting) => !defines(setting)).map((setting) => `-c ${shellWord(setting)}`);
-  if (alias === undefined) call.scope.unknown();
+  if (alias === undefined) call.readAs(UNLISTED, args);
   else
     call.runBash(
       [...(alias.startsWith('!') ? [alias.slice(1)] : ['git', ...others, alias]), ...args.map(shellWord)].join(' '),

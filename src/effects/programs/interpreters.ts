@@ -1,7 +1,8 @@
 import { readInlineCode } from '../inline/read-inline-code.ts';
 import type { Action, Call, Table } from '../shell/call.ts';
 import { HOLE } from '../shell/holes.ts';
-import { reads, runs } from './actions.ts';
+import { generates, reads, runs } from './actions.ts';
+import { runsScript } from './tasks.ts';
 
 /** Interpreters, which take code from an option, their input or a file. */
 export const INTERPRETERS: Table = {
@@ -11,7 +12,9 @@ export const INTERPRETERS: Table = {
     whole: true,
     takes: '-e --eval -p --print -pe -r --require --import --loader --input-type --env-file -C',
     dry: '-c --check',
-    does: runsCode('-e --eval -p --print -pe'),
+    when: '--run',
+    does: runsScript,
+    otherwise: runsCode('-e --eval -p --print -pe'),
   },
   'perl ruby': { stops: true, takes: '-e -E -r -I', joins: '-i -M -m -F -C -x', dry: '-c', does: lineEditor },
   php: { stops: true, takes: '-r -d', dry: '-l', does: runsCode('-r') },
@@ -26,6 +29,7 @@ export function interprets(call: Call, code: string | undefined, args: string[] 
 function runsCode(options: string): Action {
   return (call) => {
     const [file = '-', ...args] = call.operands;
+    if (call.has('--test-update-snapshots')) generates(call);
     if (call.has(options)) interprets(call, call.values(options).join('\n'), call.operands);
     else if (file === '-' || file === '/dev/stdin') interprets(call, call.input?.text, args);
     else if (call.scope.content(file) !== HOLE) interprets(call, call.scope.content(file), args);

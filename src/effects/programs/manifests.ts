@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { readText } from '../../base/files.ts';
 import type { Action, Call } from '../shell/call.ts';
 import { expandGlob } from '../shell/glob.ts';
-import { isShown } from '../shell/holes.ts';
+import { isShown, SOME_FILE } from '../shell/holes.ts';
 
 /** The files in which a package manager keeps dependencies. */
 export interface Ecosystem {
@@ -51,8 +51,21 @@ export function changesLockfile(ecosystem: Ecosystem): Action {
   };
 }
 
-function nearest({ scope }: Call, names: string[]): string | undefined {
-  return isShown(scope.cwd) ? scope.nearest(...names) : undefined;
+/** Does something in the folder of the one member that the options pick. */
+export function inMember(ecosystem: Ecosystem, action: Action): Action {
+  return (call) => {
+    const [name, ...others] = call.values(ecosystem.member);
+    if (name !== undefined && others.length === 0) {
+      const folder = findMember(call, workspaceRoot(call, ecosystem), ecosystem.manifest, name);
+      call.scope = call.scope.fork();
+      call.scope.changeDirectory(folder ?? SOME_FILE);
+    }
+    action(call);
+  };
+}
+
+function nearest(call: Call, names: string[]): string | undefined {
+  return isShown(call.scope.cwd) && !call.has('--prefix') ? call.scope.nearest(...names) : undefined;
 }
 
 /** A package shares the lockfile above it only where that folder declares a workspace. */

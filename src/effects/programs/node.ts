@@ -1,8 +1,9 @@
-import type { Action, Call, Program, Table } from '../shell/call.ts';
-import { changes, edits, generates, nothing, rewrites, runs, scaffolds } from './actions.ts';
+import { type Action, type Call, lookUp, type Program, type Table } from '../shell/call.ts';
+import { changes, edits, generates, nothing, rewrites, runs, scaffolds, writesOperand } from './actions.ts';
+import { copies } from './files.ts';
 import { interprets } from './interpreters.ts';
-import { changesDependencies, changesLockfile, changesManifest, type Ecosystem } from './manifests.ts';
-import { SCRIPT, tasks, testRunner } from './tasks.ts';
+import { changesDependencies, changesLockfile, changesManifest, type Ecosystem, inMember } from './manifests.ts';
+import { runsScript, tasks, testRunner } from './tasks.ts';
 
 const NPM: Ecosystem = {
   manifest: 'package.json',
@@ -26,10 +27,12 @@ const PACKAGE_RUNNER: Program = { stops: true, takes: '-p --package -c --call', 
 
 /** The JavaScript world: package managers, formatters, test runners and generators. */
 export const NODE: Table = {
-  'npx pnpx bunx corepack': PACKAGE_RUNNER,
+  'npx pnpx bunx': PACKAGE_RUNNER,
+  corepack: { ...PACKAGE_RUNNER, sub: { 'use up': changes('package.json') } },
   npm: packageManager(NPM, '--prefix -C', runs),
   pnpm: packageManager(PNPM, '-C --dir', runsScriptOrBinary),
   yarn: packageManager(YARN, '--cwd', runsScriptOrBinary, {
+    set: { sub: { version: changesManifest(YARN) } },
     workspace: { stops: true, does: (call) => call.run(['yarn', '--workspace', ...call.operands]) },
   }),
   bun: { ...packageManager(BUN, '--cwd', bun), stops: true, takes: '--filter -e --eval -p --print' },
@@ -40,7 +43,7 @@ export const NODE: Table = {
       'check info doc': nothing,
       'add remove': changesDependencies(DENO),
       init: scaffolds(),
-      task: SCRIPT,
+      task: runsScript,
       eval: (call) => interprets(call, call.operands[0]),
     },
   },
@@ -84,8 +87,12 @@ export const NODE: Table = {
   },
   'madge depcheck publint cspell commitlint svelte-check': nothing,
   'jest vitest ava': testRunner('-u --update', { takes: '-t -c --config', output: '--outputFile' }),
-  playwright: testRunner('-u', { takes: '-g -c --config' }),
+  playwright: testRunner('-u', {
+    takes: '-g -c --config',
+    sub: { codegen: { output: '-o --output' }, 'screenshot pdf': writesOperand(-1) },
+  }),
   'esbuild rollup webpack babel swc terser postcss tailwindcss ncc tsup typedoc': {
+    sub: { init: generates },
     takes: '-c --config -i',
     output: '-o --outfile --out-file --file --output',
     fills: '-d --outdir --out-dir --dir --out --output-path',
@@ -114,12 +121,29 @@ export const NODE: Table = {
     does: (call) => call.operands.length === 0 && generates(call),
     sub: { 'add init version upgrade': generates, 'dev build publish': runs },
   },
-  'graphql-codegen orval plop hygen yo standard-version commit-and-tag-version patch-package': {
-    dry: '--dry-run --check',
-    does: generates,
-  },
-  'create-vite create-next-app create-react-app create-vue create-astro': scaffolds(),
+  'typesync gitignore ts-migrate ts-migrate-full organize-imports-cli graphql-codegen orval plop hygen yo standard-version commit-and-tag-version patch-package':
+    {
+      dry: '--dry-run --check',
+      does: generates,
+    },
+  'create-vite create-next-app create-react-app create-vue create-astro express-generator': scaffolds(),
   'degit tiged giget': scaffolds(1),
+  json: { takes: '-f -e', when: '-I --in-place', does: (call) => call.scope.write(call.value('-f') ?? '') },
+  'syncpack manypkg': {
+    does: nothing,
+    sub: { 'fix fix-mismatches format update set-semver-ranges': { dry: '--check --dry-run', does: generates } },
+  },
+  'nuxi nuxt sv vue gatsby': { sub: { 'add module migrate': generates, 'init create new': scaffolds() } },
+  supabase: { sub: { init: changes('supabase/'), 'migration functions': { sub: { new: changes('supabase/') } } } },
+  'conventional-changelog': {
+    takes: '-p -i --infile',
+    output: '-o --outfile',
+    when: '-s --same-file',
+    does: (call) => call.scope.write(call.value('-i --infile') ?? ''),
+  },
+  'cpy ncp copyfiles': { takes: '-u', does: copies },
+  'gh-pages': ({ scope }) =>
+    scope.git({ action: 'push', remote: undefined, refspecs: ['gh-pages'], lease: false, bulk: false }),
   shx: { stops: true, does: (call) => call.run(call.operands) },
 };
 
@@ -133,7 +157,7 @@ function packageManager(ecosystem: Ecosystem, chdir: string, does: Action, more:
           ? changesLockfile(ecosystem)
           : runs)(call),
     'uninstall remove rm un r': changesBoth,
-    'update up upgrade': (call) =>
+    'update up upgrade upgrade-interactive': (call) =>
       (ecosystem === NPM && !call.has('--save -S') ? changesLockfile(ecosystem) : changesBoth)(call),
     'dedupe shrinkwrap import': { dry: '--check', does: changesLockfile(ecosystem) },
     audit: { when: '--fix', does: changesBoth, sub: { fix: changesBoth } },
@@ -142,9 +166,14 @@ function packageManager(ecosystem: Ecosystem, chdir: string, does: Action, more:
     pkg: { does: nothing, sub: { 'set delete fix': changesManifest(ecosystem) } },
     'init create': (call) => (call.operands.length > 0 ? scaffolds(1) : changes('package.json'))(call),
     pack: { fills: '--pack-destination', unless: '--pack-destination', does: generates },
-    'run run-script': { does: ecosystem === NPM ? SCRIPT.does : runsScriptOrBinary, stops: ecosystem !== NPM },
-    'test t': (call) => tasks(call, ['test']),
-    'exec x dlx': PACKAGE_RUNNER,
+    'run run-script': {
+      does: inMember(ecosystem, ecosystem === NPM ? runsScript : runsScriptOrBinary),
+      stops: ecosystem !== NPM,
+    },
+    'test t': inMember(ecosystem, (call) => tasks(call, ['test'])),
+    'patch-commit patch-remove': generates,
+    link: { when: '--save', does: changesBoth, otherwise: runs },
+    'exec x dlx': { ...PACKAGE_RUNNER, does: inMember(ecosystem, runsPackage) },
     'ls list ll view info show outdated why explain search help root prefix bin whoami ping fund query licenses doctor get':
       nothing,
     config: { sub: { 'get list ls': nothing } },
@@ -155,7 +184,7 @@ function packageManager(ecosystem: Ecosystem, chdir: string, does: Action, more:
     takes: `${ecosystem.member} --registry --tag --omit --include --loglevel`,
     dry: '--dry-run',
     stops: ecosystem !== NPM,
-    does,
+    does: inMember(ecosystem, does),
     sub,
   };
 }
@@ -192,9 +221,7 @@ function runsPackage(call: Call): void {
 /** `yarn eslint --fix src` runs a binary, and `yarn lint` a script. */
 function runsScriptOrBinary(call: Call): void {
   const [name = '', ...args] = call.operands;
-  const isBinary =
-    Object.keys(NODE).some((names) => names.split(' ').includes(name)) ||
-    /^(?:node|tsx|rimraf|swarm|claude)$/.test(name);
+  const isBinary = lookUp(NODE, name) !== undefined || /^(?:node|tsx|rimraf|swarm|claude)$/.test(name);
   if (!isBinary) tasks(call, [name]);
   else if (args.length > 0) call.run([name, ...args]);
   else runs(call);

@@ -1,7 +1,7 @@
 import type { Call, Table } from '../shell/call.ts';
 import { changes, edits, generates, nothing, rewrites, runs, scaffolds } from './actions.ts';
 import { changesDependencies, changesLockfile, type Ecosystem } from './manifests.ts';
-import { SCRIPT, tasks } from './tasks.ts';
+import { runsScript } from './tasks.ts';
 import { WRAPPER } from './wrappers.ts';
 
 const BUNDLER: Ecosystem = { manifest: 'Gemfile', lockfiles: ['Gemfile.lock'], elsewhere: '' };
@@ -27,6 +27,8 @@ export const OTHERS: Table = {
     when: '-a -A -x --autocorrect --autocorrect-all --auto-correct --auto-correct-all --fix --fix-layout --auto-gen-config',
     does: rewrites,
   },
+  pod: { sub: { 'install update': changes('Podfile.lock', 'Pods/'), init: changes('Podfile') } },
+  'annotate annotaterb': generates,
   rufo: { dry: '-c --check', does: edits },
   rails: {
     dry: '-p --pretend',
@@ -36,13 +38,13 @@ export const OTHERS: Table = {
   composer: {
     chdir: '-d --working-dir',
     dry: '--dry-run',
-    does: SCRIPT.does,
+    does: runsScript,
     sub: {
       'require remove': changesDependencies(COMPOSER),
       update: changesLockfile(COMPOSER),
       init: changes('composer.json'),
       'create-project': scaffolds(1),
-      'run run-script': SCRIPT,
+      'run run-script': runsScript,
       'show validate outdated why audit': nothing,
     },
   },
@@ -68,6 +70,7 @@ export const OTHERS: Table = {
     chdir: '-chdir',
     sub: {
       fmt: { dry: '-check', does: (call) => call.value('-write') !== 'false' && rewrites(call) },
+      init: changes('.terraform.lock.hcl'),
       plan: { output: '-out' },
       'validate show output version providers graph': nothing,
     },
@@ -85,6 +88,7 @@ export const OTHERS: Table = {
     sub: {
       create: scaffolds(),
       'package pull': generates,
+      'dependency dep': { sub: { 'update up build': generates } },
       'list lint status show get': nothing,
       template: { fills: '--output-dir', does: nothing },
     },
@@ -98,13 +102,24 @@ export const OTHERS: Table = {
     },
   },
   'pg_dump mysqldump': { output: '-f --file --result-file', does: nothing },
+  buildifier: {
+    whole: true,
+    takes: '-mode --mode',
+    does: (call) => (call.value('-mode --mode') ?? 'fix') === 'fix' && edits(call),
+  },
+  'openapi-generator openapi-generator-cli swagger-codegen': {
+    sub: { generate: { takes: '-i -g', fills: '-o --output', unless: '-o --output', does: generates } },
+  },
+  'hugo jekyll mkdocs mdbook': { sub: { 'new init': generates } },
+  kustomize: { sub: { 'edit create': changes('kustomization.yaml'), build: { output: '-o --output', does: nothing } } },
+  sops: { when: '-i --in-place', does: edits, output: '--output' },
   dot: { joins: '-T', output: '-o', does: nothing },
-  'ssh apt apt-get brew dnf yum apk aws gcloud az psql mysql': runs,
+  'ssh apt apt-get brew dnf yum apk gcloud az psql mysql': runs,
 };
 
 function rails(call: Call): void {
   if (/^db:(?:migrate|rollback|schema:dump)(?!:status)/.test(call.operands[0] ?? '')) changes('db/')(call);
-  tasks(call, call.operands.slice(0, 1));
+  runsScript(call);
 }
 
 function copiesOut({ scope, operands: [, target = ':'] }: Call): void {

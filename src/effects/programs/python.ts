@@ -79,7 +79,7 @@ export const PYTHON: Table = {
     nothing,
   bandit: { output: '-o --output', does: nothing },
   'json.tool': { takes: '--indent', does: writesOperand(1) },
-  'pytest py.test': testRunner('--force-regen --regen-all', {
+  'pytest py.test': testRunner('--force-regen --regen-all --inline-snapshot', {
     takes: '-k -m -o -p -c',
     output: '--junitxml --junit-xml',
   }),
@@ -95,7 +95,10 @@ export const PYTHON: Table = {
   },
   alembic: { takes: '-c', sub: { 'revision merge': generates, init: scaffolds() } },
   flask: { takes: '--app', sub: { db: { sub: { 'init migrate revision': generates } } } },
-  'cookiecutter sphinx-quickstart bump2version bumpversion': { dry: '-n --dry-run', does: generates },
+  'pipreqs jupytext towncrier cookiecutter sphinx-quickstart bump2version bumpversion': {
+    dry: '-n --dry-run --print --draft',
+    does: generates,
+  },
   copier: { sub: { copy: scaffolds(1), update: generates } },
   'sphinx-build': { takes: '-b -M -D -c -d', does: scaffolds(1) },
   'sphinx-apidoc stubgen pdoc': { fills: '-o' },
@@ -110,7 +113,7 @@ export const PYTHON: Table = {
       },
     },
   },
-  zipfile: { when: '-c', does: writesOperand(0), otherwise: (call) => call.has('-e') && scaffolds(1)(call) },
+  'zipfile tarfile': { when: '-c', does: writesOperand(0), otherwise: (call) => call.has('-e') && scaffolds(1)(call) },
 };
 
 function projectManager(ecosystem: Ecosystem, more: Table = {}, adds = 'add remove'): Program {

@@ -12,12 +12,13 @@ import { NODE } from './node.ts';
 import { OTHERS } from './others.ts';
 import { PYTHON } from './python.ts';
 import { SEARCHES } from './searches.ts';
-import { STRANGER, TASKS } from './tasks.ts';
+import { STRANGER } from './stranger.ts';
+import { TASKS } from './tasks.ts';
 import { TEXT } from './text.ts';
 import { WRAPPERS } from './wrappers.ts';
 
 /** The most used come first. */
-const FAMILIES: Table[] = [
+export const FAMILIES: Table[] = [
   GIT,
   BUILTINS,
   TEXT,
@@ -42,20 +43,23 @@ const INSTALLED = /^[^/]*$|(?:^|\/)(?:\.?s?bin|Scripts|cmd)\/[^/]+$|\/(?:gradlew
 /** Records the effects of one command, given as its expanded words, and gives what it prints. */
 export function runProgram([word, ...args]: string[], scope: Scope, input?: Input): string {
   if (word === undefined) return '';
-  scope.line.step();
+
   const path = word.replaceAll('\\', '/').replace(/\.(?:exe|cmd|bat)$/i, '');
   const own = SWARM.test(path) ? 'swarm' : CLIENT.test(path) ? 'claude' : undefined;
   const name = path.slice(path.lastIndexOf('/') + 1);
   const known = INSTALLED.test(path) ? findProgram(name) : undefined;
   const onlyAsks = args.length === 1 && /^(?:--version|-version|--help)$/.test(args[0] as string);
-  if (own) scope.emit({ kind: 'own', program: own, args: args.map((arg) => (isShown(arg) ? arg : null)) });
-  else if (path.includes('/') && scope.content(path) !== HOLE) readScript(scope.content(path), [path, ...args], scope);
+  if (own) {
+    scope.emit({ kind: 'own', program: own, args: args.map((arg) => (isShown(arg) ? arg : null)) });
+    if (own === 'claude' && !onlyAsks) scope.unknown();
+  } else if (path.includes('/') && scope.content(path) !== HOLE)
+    readScript(scope.content(path), [path, ...args], scope);
   else if (known && (onlyAsks || isVersionFlag(known.name, args))) return HOLE;
   else if (known) return readProgram(known.name, known.program, args, scope, input);
   else if (!isShown(name)) scope.unknown();
   else if (!onlyAsks || path.includes('/'))
     readProgram(
-      name,
+      INSTALLED.test(path) ? name : path,
       STRANGER,
       args.filter((arg) => arg !== '--help'),
       scope,

@@ -25,7 +25,7 @@ export const SEARCHES: Table = {
     sub: { 'run scan': structural },
   },
   'ls dir eza exa lsd': (call) =>
-    printsPaths(call, call.paths.some((path) => call.scope.isFolder(path)) ? [] : call.paths),
+    printsPaths(call, !call.has('-d') && call.paths.some((path) => call.scope.isFolder(path)) ? [] : call.paths),
   tree: { output: '-o', takes: '-L -I -P', does: nothing },
 };
 

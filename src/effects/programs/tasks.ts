@@ -1,14 +1,13 @@
 import { posix } from 'node:path';
 import type { Call, Program, Table } from '../shell/call.ts';
-import { generates, looksLikeFile, runs } from './actions.ts';
+import { generates, runs } from './actions.ts';
 import { harms } from './git-harms.ts';
+import { FIXES } from './stranger.ts';
 
 const REWRITING_NAME =
-  /(?:^|[:_.-])(?:format|fmt|fix|autofix|prettify|codemod|codegen|autocorrect(?:_all)?|auto_correct|update[:_-]?snap(?:shot)?s?|snap(?:shot)?s?[:_-]update)(?:$|[:_.-])|^(?:prettier:write|tidy|generate)$|^spotless\w*:?apply$|^ktlintFormat$|^(?:versions:(?:set|use|update)|rewrite:?run|license:?format|wrapper|init|archetype:generate)/i;
+  /(?:^|[:_.-])(?:format|fmt|fix|autofix|prettify|codemod|codegen|auto_?correct|update[:_-]?snap(?:shot)?s?|snap(?:shot)?s?[:_-]update|spotless\w*:?apply|(?:ktlint|ktfmt|license:?)format\w*|rewrite:?run)(?:$|[:_.-])|^(?:prettier:write|tidy|generate|wrapper)$|^(?:versions:(?:set|use|update)|archetype:generate|release:prepare|app:update|credentials:edit|wrapper:)/i;
 const CHECKING_NAME =
   /check|verify|validate|dry|diff|(?:^|[:_-])(?:ci|list)$|^(?:test|lint)[:_-](?:format|fmt)$|(?:format|fmt)[:_-](?:test|lint)$/i;
-const FIXES = '--fix --write --in-place --inplace --autofix --auto-fix --autocorrect';
-const SNAPSHOTS = '--updateSnapshot --update-snapshots --update-snapshot --snapshot-update --test-update-snapshots';
 
 /** Task runners. What a task does is not shown, but its name or a flag may say plainly that it rewrites files. */
 export const TASKS: Table = {
@@ -18,12 +17,17 @@ export const TASKS: Table = {
     dry: '-n -q --dry-run --just-print --question',
     does: runsTasks,
   },
-  'just task rake invoke mage turbo lerna moon run-s run-p npm-run-all': {
+  lerna: { does: runsTasks, sub: { 'version create init': generates } },
+  'just task rake invoke mage turbo moon run-s run-p npm-run-all': {
     takes: '-f --filter --scope',
     dry: '-n --dry-run --dry -l --list -T --summary',
     does: runsTasks,
   },
   'tox nox': { takes: '-e -s', does: (call) => tasks(call, call.values('-e -s')) },
+  'bazel bazelisk': {
+    sub: { run: (call) => (/gazelle|buildifier/.test(call.operands[0] ?? '') ? generates(call) : runsTasks(call)) },
+  },
+  meson: { sub: { format: { when: '-i --inplace', does: generates }, init: generates } },
   'gradle gradlew': {
     chdir: '-p --project-dir',
     takes: '-x --tests',
@@ -32,6 +36,7 @@ export const TASKS: Table = {
     when: '--write-locks',
     does: generates,
     otherwise: runsTasks,
+    sub: { init: generates },
   },
   'mvn mvnw': { whole: true, takes: '-pl -f -P', does: runsTasks },
   'sbt mill': (call) => (call.operands.some((task) => /^scalafmt(?:All|Sbt)?$/.test(task)) ? generates : runs)(call),
@@ -47,7 +52,9 @@ export const TASKS: Table = {
 };
 
 /** One named script, with the arguments that it is handed. */
-export const SCRIPT: Program = { does: (call) => tasks(call, call.operands.slice(0, 1)) };
+export function runsScript(call: Call): void {
+  tasks(call, call.operands.slice(0, 1));
+}
 
 function runsTasks(call: Call): void {
   tasks(
@@ -61,33 +68,10 @@ export function tasks(call: Call, names: string[]): void {
   const flagged = (list: string): boolean => list.split(' ').some((flag) => flags.includes(flag));
   const byName = names.some((name) => REWRITING_NAME.test(name) && !CHECKING_NAME.test(name));
   const updates = names.some((name) => /test|jest/.test(name)) && flagged('-u --update');
-  const rewrites = byName || updates || flagged(`${FIXES} ${SNAPSHOTS}`);
+  const rewrites = byName || updates || flagged(FIXES);
   if (rewrites && !flagged('--check --dry-run --list-different')) generates(call);
   runs(call);
 }
-
-/** A program that the table lacks, or a script. Only options that mean the same everywhere are believed. */
-export const STRANGER: Program = {
-  takes: '-o --output --out --outfile --output-file --out-file --config',
-  fills: '--out-dir --outdir --output-dir --outDir',
-  does: (call) => {
-    const { scope, paths } = call;
-    const fixes = call.has(`${FIXES} ${SNAPSHOTS}`) || /^(?:fmt|format)$/.test(paths[0] ?? '');
-    if (fixes && !call.has('--check --dry-run --diff')) {
-      const named = paths.filter((path) => scope.exists(path));
-      for (const path of named) scope.write(path);
-      if (named.length === 0) generates(call);
-    }
-    for (const path of call.values('-o --output --out --outfile --output-file --out-file')) {
-      if (looksLikeFile(path)) scope.write(path);
-      else if (path.includes('/') && !/[=:]/.test(path)) scope.write(path, 'unnamed');
-    }
-    runs(call);
-    // It may be a wrapper, and these three must not pass unseen.
-    const inner = call.args.findIndex((word) => /^(?:git|swarm|claude)$/.test(word) || word.endsWith('/bin/swarm'));
-    if (inner >= 0 && inner < call.args.length - 1) call.run(call.args.slice(inner));
-  },
-};
 
 /** A test runner that rewrites its snapshots with one of these options. They lie beside the tests. */
 export function testRunner(updates: string, rest: Program = {}): Program {
@@ -97,7 +81,7 @@ export function testRunner(updates: string, rest: Program = {}): Program {
     if (tests.length === 0) generates(call);
     runs(call);
   };
-  return { ...rest, when: `${updates} ${SNAPSHOTS}`, does, otherwise: runs };
+  return { ...rest, when: `${updates} ${FIXES}`, does, otherwise: runs };
 }
 
 function cmake(call: Call): void {

@@ -56,11 +56,16 @@ export const TEXT: Table = {
   'ed ex vi vim nvim nano emacs': { takes: '-c -u -S -p --cmd --eval -f -l', unless: '-R', does: editor },
   sqlite3: { whole: true, takes: '-cmd -separator', unless: '-readonly', does: sqlite },
   pandoc: { output: '-o --output', does: nothing },
-  'convert magick ffmpeg': { whole: true, does: (call) => call.paths[0] !== 'identify' && writesOperand(-1)(call) },
+  'convert magick ffmpeg pdftotext wkhtmltopdf': {
+    whole: true,
+    does: (call) => call.paths[0] !== 'identify' && writesOperand(-1)(call),
+  },
+  exiftool: (call) => call.args.some((word) => /^-[\w:]+[+-]?=/.test(word)) && writes(call),
+  gifsicle: { output: '-o', when: '-b --batch', does: writes },
   'mogrify optipng oxipng jpegoptim strip': edits,
   'wc cut tr paste join comm column fold fmt expand unexpand rev diff cmp diff3 sdiff colordiff delta envsubst seq expr bc yes numfmt md5sum md5 sha1sum sha256sum sha512sum shasum cksum':
     nothing,
-  'stat file du df which type whereis whoami id groups uname hostname date cal uptime free nproc printenv locale tty tput clear sleep ps pgrep top lsof netstat ss kill pkill killall getconf sw_vers lscpu man tldr cloc tokei scc uuidgen dig nslookup host ping nm objdump readelf ldd otool size ffprobe identify pbcopy pbpaste sync history':
+  'stat file du df type whereis whoami id groups uname hostname date cal uptime free nproc printenv locale tty tput clear sleep ps pgrep top lsof netstat ss kill pkill killall getconf sw_vers lscpu man tldr cloc tokei scc uuidgen dig nslookup host ping nm objdump readelf ldd otool size ffprobe identify pbcopy pbpaste sync history':
     nothing,
 };
 

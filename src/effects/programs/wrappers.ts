@@ -2,15 +2,29 @@ import { shellWord } from '../../base/text.ts';
 import { readPowerShell } from '../powershell/read-powershell.ts';
 import type { Call, Program, Table } from '../shell/call.ts';
 import { HOLE, items, SOME_FILE } from '../shell/holes.ts';
-import { nothing, runs, wraps } from './actions.ts';
+import { both, changes, nothing, runs, wraps } from './actions.ts';
 
 export const WRAPPER: Program = { stops: true, does: wraps() };
 const SESSION: Program = { stops: true, takes: '-s -n -t -x -y -e -F -l', chdir: '-c', does: runsLine };
 
+const TMUX: Program = {
+  takes: '-L -S -f',
+  does: nothing,
+  sub: {
+    'new-session new new-window neww split-window splitw respawn-pane run-shell run display-popup': SESSION,
+    'send-keys send': { takes: '-t', does: (call) => call.runBash(call.operands.map(typed).join(' ')) },
+  },
+};
+
 /** Programs that run another command. */
 export const WRAPPERS: Table = {
-  'nohup setsid chronic unbuffer caffeinate busybox winpty noglob rlwrap catchsegv valgrind xcrun': WRAPPER,
-  'command builtin': { stops: true, dry: '-v -V', does: (call) => call.run(call.operands, call.scope) },
+  'nohup ssh-agent setsid chronic unbuffer caffeinate busybox winpty noglob rlwrap catchsegv valgrind xcrun': WRAPPER,
+  'command builtin': {
+    stops: true,
+    unless: '-v -V',
+    does: (call) => call.run(call.operands, call.scope),
+    otherwise: (call) => call.print(call.operands.join('')),
+  },
   'exec nice ionice stdbuf arch xvfb-run': { ...WRAPPER, takes: '-n -c -o -e -i -s --adjustment' },
   'time strace ltrace': { ...WRAPPER, takes: '-f --format -e', output: '-o --output' },
   'timeout taskset chrt faketime': { stops: true, takes: '-s -k --signal --kill-after', does: wraps(1) },
@@ -40,20 +54,18 @@ export const WRAPPERS: Table = {
     does: xargs,
   },
   parallel: { stops: true, takes: '-j -n -N -I --jobs', does: parallel },
-  tmux: {
-    takes: '-L -S -f',
-    does: nothing,
-    sub: {
-      'new-session new new-window neww split-window splitw respawn-pane run-shell run display-popup': SESSION,
-      'send-keys send': { takes: '-t', does: (call) => call.runBash(call.operands.map(typed).join(' ')) },
-    },
+  tmux: { whole: true, does: tmux },
+  expect: {
+    takes: '-c',
+    does: (call) => call.runBash(/\bspawn +([^;\n]+)/.exec(call.value('-c') ?? call.input?.text ?? '')?.[1] ?? HOLE),
   },
   screen: { ...WRAPPER, takes: '-S -t -c -p' },
+  bear: { ...WRAPPER, does: both(changes('compile_commands.json'), wraps()) },
   direnv: { sub: { exec: { stops: true, does: wraps(1) } } },
   'mise rtx nix devbox op doppler infisical aws-vault': afterDashes,
-  'asdf rbenv pyenv nodenv fnm volta nvm': {
+  'asdf rbenv pyenv nodenv fnm volta nvm rvm': {
     does: nothing,
-    sub: { 'exec run': WRAPPER, local: pinsVersion, set: pinsVersion },
+    sub: { 'exec run do': WRAPPER, 'local set pin': pinsVersion },
   },
   'conda mamba micromamba': {
     sub: { run: { ...WRAPPER, takes: '-n -p --name --prefix', chdir: '--cwd' }, 'list info activate search': nothing },
@@ -69,6 +81,16 @@ function runsLine(call: Call): void {
 
 function runsEach(call: Call): void {
   for (const line of call.operands) call.runBash(line);
+}
+
+/** One call may hold several commands, with `;` between. */
+function tmux(call: Call): void {
+  const commands: string[][] = [[]];
+  for (const word of call.args) {
+    if (word === ';') commands.push([]);
+    else commands.at(-1)?.push(word);
+  }
+  for (const words of commands) call.readAs(TMUX, words);
 }
 
 function typed(key: string): string {
@@ -111,6 +133,7 @@ function shell(call: Call): void {
   const scope = call.scope.fork();
   const fromInput = first === undefined || first === '-' || first === '/dev/stdin' || call.has('-s');
   scope.variables.set('@', call.has('-c') ? rest.slice(1) : call.has('-s') ? call.operands : rest);
+  scope.variables.set('0', [(call.has('-c') && rest[0]) || HOLE]);
   if (call.has('-c')) call.runBash(first ?? '', scope);
   else if (fromInput) call.print(scope.line.readers.bash(call.input?.text ?? HOLE, scope));
   else if (scope.content(first) !== HOLE) call.runBash(scope.content(first), scope);

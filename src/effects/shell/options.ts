@@ -12,6 +12,9 @@ export interface Syntax {
   stops?: boolean;
 }
 
+/** A longer cluster of letters is no real one. */
+const MOST_LETTERS = 32;
+
 export function lists(names: string | undefined, name: string): boolean {
   return names !== undefined && ` ${names} `.includes(` ${name} `);
 }
@@ -69,7 +72,7 @@ export class Options {
       this.given.push({ name, value: usesNext ? next : equals < 0 ? undefined : word.slice(equals + 1) });
       return usesNext;
     }
-    for (let at = 1; at < Math.min(word.length, 64); at++) {
+    for (let at = 1; at < word.length; at++) {
       const name = `-${word[at]}`;
       const rest = word.slice(at + 1) || undefined;
       const valued = lists(takes, name);
@@ -77,7 +80,8 @@ export class Options {
         this.given.push({ name, value: valued ? (rest ?? next) : rest });
         return valued && rest === undefined;
       }
-      this.given.push({ name });
+      this.given.push({ name: at < MOST_LETTERS ? name : word });
+      if (at === MOST_LETTERS) break;
     }
     return false;
   }

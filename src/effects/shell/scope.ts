@@ -4,7 +4,7 @@ import { clientDir } from '../../base/home.ts';
 import type { Effect, GitAction, WriteEffect } from '../effect.ts';
 import { absolutePath, entryKind, resolveEntry, resolvePath } from '../resolve-path.ts';
 import { collapse, HOLE, isShown } from './holes.ts';
-import { MOST_LISTED, MOST_NESTING, MOST_STEPS, MOST_TURNS, OverLimit, tooDeep } from './limits.ts';
+import { MOST_LISTED, MOST_NESTING, MOST_STEPS, MOST_STEPS_IN_LOOPS, OverLimit, tooDeep } from './limits.ts';
 
 /** What `mktemp` is taken to print. Like a stream, it is no file of anyone's. */
 export const TEMPORARY = '/dev/temporary';
@@ -29,7 +29,7 @@ export class Line {
   readonly contents = new Map<string, string>();
   readonly folders = new Set<string>([TEMPORARY]);
   listingsLeft = MOST_LISTED;
-  private turnsLeft = MOST_TURNS;
+
   private steps = 0;
   private depth = 0;
 
@@ -42,14 +42,18 @@ export class Line {
     if (++this.steps > MOST_STEPS) throw new OverLimit(`it has more than ${MOST_STEPS} commands and paths`);
   }
 
-  /** The values to read a loop's body with: each of them, or one that stands for all where they are too many. */
-  turns(values: string[]): string[] {
-    const turns = values.length > Math.max(1, this.turnsLeft) ? [collapse(values)] : values;
-    this.turnsLeft -= turns.length;
-    return turns;
+  /** The values to read a loop's body with. Once the line has cost much, one value stands for all the rest. */
+  *turns(values: string[]): Generator<string> {
+    for (const [index, value] of values.entries()) {
+      const isLast = this.steps > MOST_STEPS_IN_LOOPS && index < values.length - 1;
+      this.step();
+      yield isLast ? collapse(values.slice(index)) : value;
+      if (isLast) return;
+    }
   }
 
   nested<T>(read: () => T): T {
+    this.step();
     if (++this.depth > MOST_NESTING) throw tooDeep();
     const result = read();
     this.depth--;
@@ -81,6 +85,11 @@ export class Scope {
     this.variables.set('OLDPWD', [this.cwd]);
     const target = this.locate(path);
     this.cwd = target === undefined ? HOLE : absolutePath(posix.normalize(target), '/').replace(/(?<=[^:])\/$/, '');
+  }
+
+  /** For languages that expand `~` later than Bash does. */
+  withHome(path: string): string {
+    return path.replace(/^~(?=\/|$)/, () => this.variable('HOME')?.[0] ?? HOLE);
   }
 
   /** The absolute path, holes and all; `undefined` where it might be anywhere. */
@@ -123,7 +132,7 @@ export class Scope {
   nearest(...names: string[]): string | undefined {
     for (let folder = this.resolve('.'); ; folder = posix.dirname(folder)) {
       if (names.some((name) => entryKind(`${folder}/${name}`))) return folder;
-      if (entryKind(`${folder}/.git`) || folder === posix.dirname(folder)) return undefined;
+      if (entryKind(`${folder}/.git`) || folder === '/' || !folder.includes('/')) return undefined;
     }
   }
 
