@@ -2,8 +2,12 @@ import chalk from 'chalk';
 import { diagnose } from '../src/base/diagnose.ts';
 import { formatObjection } from '../src/base/refusal.ts';
 import { printable } from '../src/base/text.ts';
+import { CATALOG, type Catalog } from '../src/operations/catalog.ts';
 import { parseCommandLine } from '../src/operations/command-line.ts';
 import { type Caller, perform } from '../src/operations/operation.ts';
+
+/** `explain` runs the engine, which itself reads the catalog, so it joins here. */
+const COMMANDS: Catalog = { ...CATALOG, explain: () => import('../src/engine/explain.ts') };
 
 function terminalCaller(session: string | undefined): Caller {
   const outside = process.getBuiltinModule('node:tty').isatty(0) ? 'person' : 'script';
@@ -27,7 +31,7 @@ function terminalCaller(session: string | undefined): Caller {
 
 async function main(args: string[]): Promise<void> {
   try {
-    const request = await parseCommandLine(args);
+    const request = await parseCommandLine(args, COMMANDS);
     if (typeof request === 'string') return console.log(request.trimEnd());
     const { data, text, failed } = await perform(request.operation, request.input, terminalCaller(request.session));
     if (request.json || text) console.log(request.json ? JSON.stringify(data, null, 2) : text);

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const ENTRIES = {
+  hook: 'hooks/hook.ts',
   swarm: 'scripts/swarm.ts',
   'mcp-server': 'scripts/mcp-server.ts',
 };

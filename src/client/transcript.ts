@@ -38,8 +38,11 @@ interface Line {
   message?: { id?: string; model?: string; content?: Content; usage?: Record<string, number | undefined> };
 }
 
-/** The rows of a transcript from byte `from`, or of its last bytes if that is negative, and where to carry on. */
-export function readRows(path: string, from: number): { rows: Row[]; offset: number } | undefined {
+/**
+ * The rows of a transcript from byte `from`, or of its last bytes if that is negative, and where to carry on.
+ * Only lines that hold `mark` are parsed.
+ */
+export function readRows(path: string, from: number, mark = '"message"'): { rows: Row[]; offset: number } | undefined {
   const file = ifPresent(() => openSync(path, 'r'));
   if (file === undefined) return undefined;
   try {
@@ -49,7 +52,8 @@ export function readRows(path: string, from: number): { rows: Row[]; offset: num
     const bytes = buffer.subarray(0, readSync(file, buffer, 0, buffer.length, start));
     // A last line with no newline may be half written. It is read again next time, which changes no count.
     const offset = start + bytes.lastIndexOf('\n') + 1;
-    return { rows: parseJsonLines<Line>(bytes.toString()).flatMap(toRow), offset };
+    const lines = bytes.toString().split('\n').filter((line) => line.includes(mark));
+    return { rows: lines.flatMap((line) => parseJsonLines<Line>(line)).flatMap(toRow), offset };
   } finally {
     closeSync(file);
   }

@@ -3,12 +3,38 @@ import type { Operation } from './operation.ts';
 // biome-ignore lint/suspicious/noExplicitAny: each operation has its own input type
 export type AnyOperation = Operation<any>;
 
-/** Every operation by its command name, loaded on first use. */
-export const CATALOG: Record<string, () => Promise<{ default: AnyOperation }>> = {
+/** Operations by command name, each loaded on first use. */
+export type Catalog = Record<string, () => Promise<{ default: AnyOperation }>>;
+
+export const CATALOG: Catalog = {
   // The workflow
+  start: () => import('./start.ts'),
+  status: () => import('./status.ts'),
+  next: () => import('./next.ts'),
+  phase: () => import('./phase.ts'),
+  plan: () => import('./plan.ts'),
+  checkpoint: () => import('./checkpoint.ts'),
+  resume: () => import('./resume.ts'),
   // The person's decisions
+  approve: () => import('./approve.ts'),
+  waive: () => import('./waive.ts'),
+  gates: () => import('./gates.ts'),
+  keep: () => import('./keep.ts'),
+  restore: () => import('./restore.ts'),
+  autopilot: () => import('./autopilot.ts'),
+  pause: () => import('./pause.ts'),
+  stop: () => import('./stop.ts'),
   // Evidence
+  accept: () => import('./accept.ts'),
+  reject: () => import('./reject.ts'),
+  fallback: () => import('./fallback.ts'),
+  zone: () => import('./zone.ts'),
+  gate: () => import('./gate.ts'),
+  audit: () => import('./audit.ts'),
+  diff: () => import('./diff.ts'),
+  undo: () => import('./undo.ts'),
   // Reports
+  log: () => import('./log.ts'),
   inventory: () => import('./inventory.ts'),
   // Delegation tools
   agents: () => import('./agents.ts'),

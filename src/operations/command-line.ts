@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { parseJson } from '../base/json-file.ts';
 import { refuse } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
-import { type AnyOperation, CATALOG } from './catalog.ts';
+import { type AnyOperation, CATALOG, type Catalog } from './catalog.ts';
 
 export interface Request {
   name: string;
@@ -14,7 +14,7 @@ export interface Request {
 }
 
 /** Reads `swarm` arguments, for the CLI, a slash command, or a hook that judges the line. A string is help to show. */
-export async function parseCommandLine(args: readonly string[]): Promise<Request | string> {
+export async function parseCommandLine(args: readonly string[], catalog: Catalog = CATALOG): Promise<Request | string> {
   let shown = '';
   let request: Request | undefined;
   const show = (text: string): void => {
@@ -29,8 +29,8 @@ export async function parseCommandLine(args: readonly string[]): Promise<Request
     .configureOutput({ writeOut: show, writeErr: show, outputError: () => {} })
     .exitOverride();
   const [first = ''] = args;
-  for (const [name, load] of Object.entries(CATALOG)) {
-    if (Object.hasOwn(CATALOG, first) && name !== first) continue;
+  for (const [name, load] of Object.entries(catalog)) {
+    if (Object.hasOwn(catalog, first) && name !== first) continue;
     const { default: operation } = await load();
     addCommand(program, name, operation, (input) => {
       const { json = false, session } = program.opts<{ json?: boolean; session?: string }>();
@@ -41,7 +41,7 @@ export async function parseCommandLine(args: readonly string[]): Promise<Request
     program.parse(args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    const help = Object.hasOwn(CATALOG, first) ? `swarm ${first} --help` : 'swarm --help';
+    const help = Object.hasOwn(catalog, first) ? `swarm ${first} --help` : 'swarm --help';
     if (!shown) refuse('input.invalid', oneLine(error.message.replace(/^error: /, ''), 300), `See \`${help}\`.`);
   }
   return request ?? shown;

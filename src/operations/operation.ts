@@ -39,6 +39,8 @@ export interface Operation<Input extends z.ZodMiniObject = z.ZodMiniObject, Data
   access(input: z.output<Input>): Access;
   /** True where it reads and runs nothing outside the plugin, so that it needs no permission prompt. */
   bookkeeping?(input: z.output<Input>): boolean;
+  /** It may run the project's gates, and is bookkeeping only where it will not. */
+  runsGates?: boolean;
   run(input: z.output<Input>, caller: Caller): Reply<Data> | Promise<Reply<Data>>;
 }
 

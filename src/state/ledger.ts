@@ -1,4 +1,5 @@
 import { appendJsonLine, readJsonLines } from '../base/json-lines.ts';
+import { foldersAbove } from '../git/work-tree.ts';
 import { workflowDir } from './paths.ts';
 
 /** What is known of who changed the project's files. Paths are relative to its root. */
@@ -8,10 +9,10 @@ export type LedgerEntry =
   /** `by` ran a command of unknown effect. */
   | { kind: 'unknown'; by: string }
   /**
-   * `personal`: the person's own uncommitted work. `generated`: made by a gate run. `adopted`: made by a script inside
-   * a zone. `kept`: the person made it part of the workflow.
+   * `personal`: the person's own uncommitted work. `generated`: made by a gate run. `rewritten`: the workflow's own, and
+   * changed during a gate run. `adopted`: made by a script inside a zone. `kept`: the person made it the workflow's.
    */
-  | { kind: 'personal' | 'generated' | 'adopted' | 'kept'; paths: string[] };
+  | { kind: 'personal' | 'generated' | 'rewritten' | 'adopted' | 'kept'; paths: string[] };
 
 export type Ledger = (LedgerEntry & { at: number })[];
 
@@ -34,6 +35,5 @@ export function seenWritten(ledger: Ledger, actors?: string[]): (path: string) =
     ledger.filter((entry) => entry.kind === 'wrote' && (!actors || actors.includes(entry.by))),
     'wrote',
   );
-  return (path) =>
-    written.has('') || path.split('/').some((_, index, parts) => written.has(parts.slice(0, index + 1).join('/')));
+  return (path) => ['', ...foldersAbove(path), path].some((named) => written.has(named));
 }

@@ -6,7 +6,8 @@ import { Refusal, refuse } from '../base/refusal.ts';
 import { validate } from '../base/validate.ts';
 import type { WorkPhase } from '../config/phases.ts';
 import { endedMarker, sessionFile } from './paths.ts';
-import { idSchema, isUnfinished, STATE_VERSION, type Workflow, workflowSchema } from './schema.ts';
+import { isUnfinished } from './queries.ts';
+import { idSchema, STATE_VERSION, type Workflow, workflowSchema } from './schema.ts';
 
 export function parseWorkflow(path: string, text: string): Workflow {
   const parsed = parseJson(text);

@@ -14,6 +14,7 @@ const maybeText = z.optional(text);
 const maybeNumber = z.optional(number);
 const phase = z.enum(PHASES);
 const priority = z.enum(PRIORITIES);
+const cause = z.enum(['budget', 'turns', 'time', 'calls', 'repeat', 'interrupted']);
 /** Ids name folders, so they never hold a separator. */
 export const idSchema = text.check(z.regex(/^\w[\w.-]{0,127}$/));
 
@@ -45,8 +46,9 @@ const delegationSchema = z.object({
   /** `cancelled` never started. */
   status: z.enum(['starting', 'running', 'completed', 'partial', 'cancelled']),
   /** Why its work is partial. Set from the moment its tools are refused. */
-  cause: z.optional(z.enum(['budget', 'turns', 'time', 'calls', 'repeat', 'interrupted'])),
-  warned: z.optional(flag),
+  cause: z.optional(cause),
+  /** The limits that it has been warned of. */
+  warned: z.optional(z.array(cause)),
   /** The turn of its first refused call, and how many have been refused. */
   refused: z.optional(z.object({ turn: number, calls: number })),
   started_at: number,
@@ -72,7 +74,7 @@ const gateResultSchema = z.object({
 });
 
 /** Something that waits for the person. `subject` names the content that an approval would cover. */
-const questionSchema = z.object({ topic: text, subject: text, summary: text });
+const questionSchema = z.object({ topic: text, subject: text, summary: text, shown: z.optional(flag) });
 
 export const workflowSchema = z.strictObject({
   version: z.literal(STATE_VERSION),
@@ -113,6 +115,8 @@ export const workflowSchema = z.strictObject({
 
   /** The tree that the workflow's change is measured from, the commit it follows, and when it was last audited. */
   baseline: z.object({ tree: text, head: maybeText, audited_at: number }),
+  start_head: maybeText,
+  /** The branch that is its own, which is never the default one. */
   branch: maybeText,
   gates: z.array(gateSchema),
   gate_run: z.optional(z.object({ tree: text, results: z.array(gateResultSchema) })),
@@ -129,12 +133,3 @@ export type Workflow = z.output<typeof workflowSchema>;
 export type Delegation = z.output<typeof delegationSchema>;
 export type Question = z.output<typeof questionSchema>;
 export type Priority = (typeof PRIORITIES)[number];
-
-export function isUnfinished({ status }: Workflow): boolean {
-  return status === 'active' || status === 'paused';
-}
-
-/** When the current phase began. */
-export function phaseSince(workflow: Workflow): number {
-  return workflow.history.at(-1)?.at ?? workflow.started_at;
-}

@@ -6,7 +6,8 @@ import { type LogEntry, logEvent } from './event-log.ts';
 import { withLock } from './lock.ts';
 import { archiveFile, endedMarker, sessionDir, sessionFile } from './paths.ts';
 import { readWorkflow, workflowFrom } from './read-workflow.ts';
-import { isUnfinished, type Workflow } from './schema.ts';
+import { isUnfinished } from './queries.ts';
+import type { Workflow } from './schema.ts';
 
 /** Records an event once the change that it belongs to is saved. */
 export type Log = (entry: LogEntry) => void;

@@ -1,0 +1,108 @@
+import { type Objection, refuse } from '../base/refusal.ts';
+import { listed, oneLine } from '../base/text.ts';
+import { delegationChanges } from '../evidence/delegation-changes.ts';
+import type { Evidence } from '../evidence/inspect.ts';
+import { addToLedger } from '../state/ledger.ts';
+import { delegationById, isLive, liveWriters, nameOf } from '../state/queries.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+import { covers } from '../zones/covers.ts';
+import { roleOf } from './roles.ts';
+
+export function requireDelegation(workflow: Workflow, id: string): Delegation {
+  return (
+    delegationById(workflow, id) ??
+    refuse('delegation.unknown', `There is no delegation "${oneLine(id)}".`, 'Run `swarm status` to see them all.')
+  );
+}
+
+/** A finished writer, as acceptance and undo need. */
+export function requireFinishedWriter(workflow: Workflow, id: string): Delegation {
+  const delegation = requireDelegation(workflow, id);
+  if (isLive(delegation)) {
+    refuse('delegation.running', `${nameOf(delegation)} is still running.`, 'Wait for its report, or end it with TaskStop.');
+  }
+  if (delegation.zone.length === 0 || delegation.status === 'cancelled') {
+    refuse('delegation.read-only', `${nameOf(delegation)} wrote nothing to decide on.`, 'Run `swarm status`.');
+  }
+  return delegation;
+}
+
+/** Whether a later delegation has taken over its work, by repairing or continuing it. */
+export function isSuperseded(workflow: Workflow, { id }: Delegation): boolean {
+  return workflow.delegations.some(
+    (other) => other.id !== id && other.status !== 'cancelled' && (other.repairs === id || other.continues === id),
+  );
+}
+
+/** Finished writers whose work has no final decision. One that ended well with no change needs none. */
+export function undecided(workflow: Workflow): Delegation[] {
+  return workflow.delegations.filter((delegation) => {
+    const { status, zone, parent, outcome, files, rejection, agent, repairs, continues } = delegation;
+    const finished = status === 'completed' || status === 'partial';
+    if (!finished || zone.length === 0 || parent || outcome || isSuperseded(workflow, delegation)) return false;
+    return Boolean(files || rejection || repairs || continues) || (status === 'partial' && roleOf(agent) !== 'author');
+  });
+}
+
+/** The choices that a finished writer's work leaves. */
+export function decisionStep(delegation: Delegation): string {
+  const { id, status, rejection, repairs } = delegation;
+  if (rejection && repairs) {
+    return `Its one repair is spent: \`swarm fallback ${id}\` opens its zone to you, or \`swarm undo ${id}\` takes it back.`;
+  }
+  if (rejection) {
+    return `Delegate the same Write-zone again for its one repair, or run \`swarm undo ${id}\`.`;
+  }
+  if (status === 'partial') {
+    return `Delegate again with a \`Continue: ${id}\` line, take it as it is with \`swarm accept ${id}\`, or run \`swarm undo ${id}\`.`;
+  }
+  return `Run \`swarm accept ${id}\`, or \`swarm reject ${id} --reason "<why>"\`. \`swarm diff ${id}\` shows its change.`;
+}
+
+export function acceptanceObjection(workflow: Workflow): Objection | undefined {
+  const waiting = undecided(workflow);
+  const [first] = waiting;
+  if (!first) return undefined;
+  const state = (one: Delegation): string => (one.rejection ? 'rejected' : one.status);
+  return {
+    rule: 'acceptance.pending',
+    reason: `Work awaits your decision: ${listed(waiting.map((one) => `${nameOf(one)} (${state(one)})`))}.`,
+    next: decisionStep(first),
+  };
+}
+
+export function writersObjection(workflow: Workflow): Objection | undefined {
+  const writers = liveWriters(workflow);
+  if (writers.length === 0) return undefined;
+  return {
+    rule: 'agents.writing',
+    reason: `Still writing: ${listed(writers.map(nameOf))}.`,
+    next: 'Wait for their reports (end your turn if they run in the background), or end them with TaskStop.',
+  };
+}
+
+/** Merges a worktree's work into the project. From then on the delegation's snapshots are the project's. */
+export function mergeWorktree(workflow: Workflow, delegation: Delegation, { snapshots }: Evidence, shared: string[]): void {
+  const { id, worktree, before, after, zone } = delegation;
+  if (!worktree || !before || !after) return;
+  const paths = delegationChanges(workflow, delegation).map(({ path }) => path);
+  const outside = paths.filter((path) => !covers([...zone, ...shared], path));
+  if (outside.length > 0) {
+    refuse(
+      'audit.stray',
+      `${nameOf(delegation)} changed files outside its zone in its worktree: ${listed(outside)}.`,
+      `Widen it with \`swarm zone ${id} add <glob>\`, or run \`swarm reject ${id} --reason "<why>"\`.`,
+    );
+  }
+  const unmerged = snapshots.take();
+  const { conflicts } = snapshots.merge(before, after);
+  if (conflicts.length > 0) {
+    refuse(
+      'acceptance.conflict',
+      `The work of ${nameOf(delegation)} conflicts with the project in ${listed(conflicts)}. Nothing was merged; it is all still in ${worktree}.`,
+      `Run \`swarm reject ${id} --reason "<why>"\`, then delegate the zone without isolation; that agent can read \`swarm diff ${id}\`.`,
+    );
+  }
+  addToLedger(workflow.id, { kind: 'wrote', by: id, paths });
+  Object.assign(delegation, { worktree: undefined, before: unmerged, after: snapshots.take() });
+}

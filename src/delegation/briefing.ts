@@ -1,0 +1,109 @@
+import { clip, compact, lines, listed, quoted } from '../base/text.ts';
+import { readRows } from '../client/transcript.ts';
+import type { Config } from '../config/schema.ts';
+import { changeList, diffstat } from '../evidence/delegation-changes.ts';
+import { testConcerns } from '../evidence/gates/test-concerns.ts';
+import type { Evidence } from '../evidence/inspect.ts';
+import { failedGates } from '../evidence/sign-off.ts';
+import { delegationById, nameOf } from '../state/queries.ts';
+import { readReport } from '../state/reports.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+import { overlaps } from '../zones/overlaps.ts';
+import type { Proposal } from './prepare.ts';
+import { isOwnAgent, roleOf } from './roles.ts';
+
+/** In characters. */
+const CAPS = { report: 4000, finding: 2000, findings: 3, conversation: 16_000 };
+const CONVERSATION_BYTES = 4 * 1024 * 1024;
+
+export interface BriefingInput extends Proposal {
+  workflow: Workflow;
+  config: Config;
+  evidence: Evidence;
+  toolHint: string;
+}
+
+/** What goes before the orchestrator's own prompt. */
+export function briefing(input: BriefingInput): string {
+  const { workflow, delegation, context, evidence, toolHint } = input;
+  const { agent, zone, token_budget, max_turns } = delegation;
+  const needsPlan = zone.length > 0 || agent === 'reviewer';
+  const showPlan = agent === 'reviewer' || context !== 'minimal';
+  return lines(
+    `<swarm-briefing>\nYou are ${nameOf(delegation)}, in ${workflow.phase}.`,
+    zoneLine(input),
+    `You have ${compact(token_budget)} tokens and ${max_turns} turns; after that your tools are refused.`,
+    toolHint,
+    !isOwnAgent(agent) && 'End with a short report: what you found or changed, as file:line, and what is left.',
+    context !== 'minimal' && section('The whole task', clip(workflow.task, CAPS.finding)),
+    showPlan ? section('The plan', workflow.plan?.text) : needsPlan && workflow.plan && '`swarm plan show` prints the plan.',
+    history(workflow, delegation),
+    agent === 'reviewer' && reviewScope(workflow, evidence),
+    workflow.phase === 'debug' && gateFailures(workflow),
+    context !== 'minimal' && findings(workflow, delegation),
+    context === 'full' && section('The conversation so far', conversation(delegation.transcript)),
+    '</swarm-briefing>',
+  );
+}
+
+function section(title: string, text: string | undefined): string | undefined {
+  return text?.trim() ? `${title}:\n${quoted(text)}` : undefined;
+}
+
+function zoneLine({ delegation: { zone, agent }, config }: BriefingInput): string {
+  if (zone.length === 0) return 'You may not change project files.';
+  const closed = config.parent_zones.filter((glob) => overlaps([glob], zone));
+  return [
+    `${roleOf(agent) === 'author' ? 'If your task asks for a document, you' : 'You'} may write only ${listed(zone, 200)},`,
+    `from the repository's root${closed.length > 0 ? `, and not ${listed(closed, 200)}` : ''}.`,
+    'Name in your report any other file that needs a change. Do not commit.',
+  ].join(' ');
+}
+
+function history(workflow: Workflow, { repairs, continues }: Delegation): string {
+  const rejected = delegationById(workflow, repairs);
+  const report = continues && (readReport(workflow.id, continues) || 'It left no report.');
+  return lines(
+    rejected && section(`This is the one repair of ${rejected.id}, which was rejected because`, rejected.rejection),
+    report && section(`You carry on from ${continues}, whose changes are in place. Its report`, clip(report, CAPS.report)),
+  );
+}
+
+function reviewScope(workflow: Workflow, { snapshots, tree, audit }: Evidence): string {
+  const signed = workflow.reviews.findLast(({ approved }) => approved);
+  const changes = signed ? snapshots.diff(signed.tree, tree()) : audit().changes;
+  const concerns = testConcerns(snapshots, signed?.tree ?? workflow.baseline.tree, tree(), changes);
+  return lines(
+    signed
+      ? `An earlier tree was signed off. Review only the difference, which \`swarm diff --unreviewed\` prints (${diffstat(changes)}):`
+      : `Review the change that \`swarm diff\` prints (${diffstat(changes)}):`,
+    changeList(changes, 40),
+    section('Check that these do not weaken the tests', concerns.join('\n')),
+    'The gates need no rerun. The last line of your report is "Verdict: approve" or "Verdict: changes".',
+  );
+}
+
+function gateFailures(workflow: Workflow): string {
+  const failed = failedGates(workflow);
+  const results = workflow.gate_run?.results.filter(({ name }) => failed.includes(name)) ?? [];
+  return lines(...results.map(({ command, log, excerpt }) => section(`\`${command}\` failed (${log})`, excerpt)));
+}
+
+/** The latest reports of agents that came to find things out. */
+function findings(workflow: Workflow, { continues }: Delegation): string {
+  const finders = workflow.delegations.filter(({ id, agent, zone, ended_at, parent }) => {
+    const informs = roleOf(agent) === 'author' ? !workflow.plan : zone.length === 0 && agent !== 'git-agent';
+    return ended_at && informs && !parent && id !== continues;
+  });
+  return lines(
+    ...finders
+      .slice(-CAPS.findings)
+      .map((finder) => section(`${nameOf(finder)} found`, clip(readReport(workflow.id, finder.id), CAPS.finding))),
+  );
+}
+
+function conversation(transcript: string): string {
+  const rows = readRows(transcript, -CONVERSATION_BYTES)?.rows ?? [];
+  const said = rows.filter(({ text }) => text).map(({ role, text }) => `${role}: ${text}`);
+  return said.join('\n').slice(-CAPS.conversation);
+}

@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import { readAgentMeta, subagentsFolder } from '../client/agent-files.ts';
+import type { AgentNews } from '../client/agent-news.ts';
+import { readRows } from '../client/transcript.ts';
+import { delegationChanges } from '../evidence/delegation-changes.ts';
+import { verdictIn } from '../evidence/sign-off.ts';
+import { snapshotsOf } from '../evidence/snapshots/snapshots.ts';
+import { isLive } from '../state/queries.ts';
+import { readReport, saveReport } from '../state/reports.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+import { hasLeft, readClient } from '../state/session-client.ts';
+import type { Log } from '../state/write-workflow.ts';
+import { deadlineOf } from './limits.ts';
+import { tokensSpent } from './meter.ts';
+
+const TRANSCRIPT_TAIL = 2 * 1024 * 1024;
+/** A command that an agent began just before its deadline may run this long. */
+const LAST_CALL_MS = 600_000;
+
+/** The delegation that an agent runs, by the id we know or by the Agent call that the client says started it. */
+export function delegationOfAgent(workflow: Workflow, agentId: string, transcript: string): Delegation | undefined {
+  const known = workflow.delegations.find(({ agent_id }) => agent_id === agentId);
+  const toolUseId = known ? undefined : readAgentMeta(transcript, agentId)?.toolUseId;
+  return known ?? workflow.delegations.find((one) => toolUseId && one.tool_use_id === toolUseId && !one.agent_id);
+}
+
+/** Applies word of an agent to its delegation, if it has one. News may come late, twice or out of order. */
+export function applyNews(workflow: Workflow, news: AgentNews, transcript: string, log: Log): Delegation | undefined {
+  const { agentId, toolUseId, state, report } = news;
+  const delegation =
+    (agentId ? delegationOfAgent(workflow, agentId, transcript) : undefined) ??
+    workflow.delegations.find(({ tool_use_id }) => toolUseId && tool_use_id === toolUseId);
+  if (!delegation) return undefined;
+  delegation.agent_id ??= agentId;
+  if (delegation.status === 'starting' && delegation.agent_id) delegation.status = 'running';
+  if (state === 'running') return delegation;
+  if (report && (isLive(delegation) || !readReport(workflow.id, delegation.id))) {
+    saveReport(workflow.id, delegation.id, report);
+  }
+  endDelegation(workflow, delegation, state === 'interrupted', log);
+  return delegation;
+}
+
+/** Releases its zone, and records what it changed, spent and, for a reviewer, decided. */
+export function endDelegation(workflow: Workflow, delegation: Delegation, interrupted: boolean, log: Log): void {
+  if (!isLive(delegation)) return;
+  const { id, agent, agent_id, before, worktree = workflow.project } = delegation;
+  delegation.ended_at = Date.now();
+  if (interrupted && !agent_id) {
+    delegation.status = 'cancelled';
+    return;
+  }
+  if (interrupted) delegation.cause ??= 'interrupted';
+  delegation.status = delegation.cause ? 'partial' : 'completed';
+  if (before) {
+    // The client removes a worktree in which nothing changed.
+    delegation.after = existsSync(worktree) ? snapshotsOf(workflow.project, workflow.id).take(worktree) : before;
+    delegation.files = delegationChanges(workflow, delegation).length;
+  }
+  const approved = agent === 'reviewer' ? verdictIn(readReport(workflow.id, id)) : undefined;
+  // A review that was cut short can ask for changes, but cannot vouch for what it did not reach.
+  if (before && approved !== undefined && !(approved && delegation.cause)) {
+    workflow.reviews.push({ tree: before, approved, by: id });
+  }
+  log({ event: 'usage', delegation: id, agent, status: delegation.status, tokens: tokensSpent(workflow, delegation) });
+}
+
+/** Ends the delegations whose end no event told of: a declined Agent call, a client that died, a lost agent. */
+export function reconcile(workflow: Workflow, log: Log): void {
+  const live = workflow.delegations.filter(isLive);
+  if (live.length === 0) return;
+  const clientGone = hasLeft(readClient(workflow.session_id));
+  for (const delegation of live) {
+    if (Date.now() > deadlineOf(delegation) + LAST_CALL_MS) delegation.cause ??= 'time';
+    else if (!clientGone && !wasDeclined(workflow, delegation)) continue;
+    endDelegation(workflow, delegation, true, log);
+  }
+}
+
+/** A call that the person declined or broke off fires no hook. It shows only as an error in its caller's transcript. */
+function wasDeclined(workflow: Workflow, { resumed_at, transcript, tool_use_id, parent }: Delegation): boolean {
+  if (resumed_at || !tool_use_id) return false;
+  const caller = workflow.delegations.find(({ id }) => id === parent)?.agent_id;
+  const path = caller ? `${subagentsFolder(transcript)}/agent-${caller}.jsonl` : transcript;
+  const rows = readRows(path, -TRANSCRIPT_TAIL, tool_use_id)?.rows ?? [];
+  return rows.some(({ results }) => results.some(({ id, error }) => id === tool_use_id && error));
+}

@@ -1,0 +1,85 @@
+import { compact } from '../base/text.ts';
+import type { Config } from '../config/schema.ts';
+import { readCounter } from '../state/counters.ts';
+import { lineage } from '../state/queries.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+import { readMeter, signatureOf, tokensOf, tokensOn, tokensSpent } from './meter.ts';
+
+export type Cause = NonNullable<Delegation['cause']>;
+
+/** Where usage cannot be read, a call stands for this many tokens. */
+const TOKENS_PER_CALL = 2000;
+const REPEATS = { barren: 4, other: 8 };
+
+/** How far one limit is used up. The call that would take `used` past `limit` is the first to be refused. */
+export interface Gauge {
+  cause: Cause;
+  used: number;
+  limit: number;
+  text: string;
+}
+
+export interface Standing {
+  /** The response that this call belongs to, from 1. */
+  turn: number;
+  measured: boolean;
+  gauges: Gauge[];
+}
+
+export const CAUSES: Record<Cause, string> = {
+  budget: 'it ran out of its token budget',
+  turns: 'it reached its turn limit',
+  time: 'it reached its time limit',
+  calls: 'its usage could not be read, and it reached the limit of calls that stands in for its budget',
+  repeat: 'it kept repeating a fruitless call',
+  interrupted: 'it was interrupted before it reported',
+};
+
+export function callCounter({ id }: Delegation): string {
+  return `${id}-calls`;
+}
+
+export function deadlineOf({ resumed_at, started_at, timeout_ms }: Delegation): number {
+  return (resumed_at ?? started_at) + timeout_ms;
+}
+
+/** Where an agent stands against each of its limits as it makes a call. */
+export function standingOf(
+  workflow: Workflow,
+  config: Config,
+  delegation: Delegation,
+  call: { id: string | undefined; tool: string; input: unknown },
+): Standing {
+  const meter = readMeter(workflow, delegation);
+  const measured = tokensOn(meter) > 0;
+  // The response that asked for this call is often not on disk yet.
+  const turn = meter.turns + (call.id && call.id in meter.open ? 0 : 1);
+  const { max_turns, timeout_ms, token_budget } = delegation;
+  const gauges = lineage(workflow, delegation).map((owner) =>
+    tokenGauge(tokensSpent(workflow, owner), owner.token_budget, owner === delegation ? '' : ` of ${owner.id}`),
+  );
+  const { workflow_tokens } = config.limits;
+  if (workflow_tokens !== null) {
+    gauges.push(tokenGauge(tokensOf(workflow, workflow.delegations), workflow_tokens, ' of the whole workflow'));
+  }
+  gauges.push({ cause: 'turns', used: turn - 1, limit: max_turns, text: `${turn - 1} of ${max_turns} turns` });
+  const elapsed = timeout_ms - (deadlineOf(delegation) - Date.now());
+  const seconds = `${Math.round(elapsed / 1000)} of ${Math.round(timeout_ms / 1000)} seconds`;
+  gauges.push({ cause: 'time', used: elapsed, limit: timeout_ms, text: seconds });
+  if (!measured) {
+    const used = readCounter(workflow.id, callCounter(delegation));
+    const limit = Math.min(max_turns, Math.max(5, Math.ceil(token_budget / TOKENS_PER_CALL)));
+    const text = `${used} of ${limit} tool calls (token usage cannot be read, so calls are counted instead)`;
+    gauges.push({ cause: 'calls', used, limit, text });
+  }
+  if (meter.streak && meter.streak.count > 1 && meter.streak.call === signatureOf(call.tool, call.input)) {
+    const { count, barren } = meter.streak;
+    const limit = barren ? REPEATS.barren : REPEATS.other;
+    gauges.push({ cause: 'repeat', used: count, limit, text: `${count} of ${limit} tries of one call with one result` });
+  }
+  return { turn, measured, gauges };
+}
+
+function tokenGauge(used: number, limit: number, whose: string): Gauge {
+  return { cause: 'budget', used, limit, text: `${compact(used)} of the ${compact(limit)} token budget${whose}` };
+}

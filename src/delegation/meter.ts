@@ -1,0 +1,100 @@
+import { replaceFile } from '../base/files.ts';
+import { readJsonLines } from '../base/json-lines.ts';
+import { withAgentTranscript } from '../client/agent-files.ts';
+import { type Row, readRows } from '../client/transcript.ts';
+import { workflowDir } from '../state/paths.ts';
+import { family } from '../state/queries.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+
+/** A running total over one agent's transcript. It is cached, so that a call reads only what is new. */
+export interface Meter {
+  offset: number;
+  turns: number;
+  /** Tokens of all responses but the latest, whose usage may still grow. */
+  settled: number;
+  settledPrompt: number;
+  latest?: { id: string; prompt: number; output: number };
+  /** The latest response's calls that have no result yet: their signatures by id. */
+  open: Record<string, number>;
+  /** How often the last call has been made in a row with the same result. */
+  streak?: { call: number; result: number; count: number; barren: boolean };
+}
+
+export function emptyMeter(): Meter {
+  return { offset: 0, turns: 0, settled: 0, settledPrompt: 0, open: {} };
+}
+
+/** Each response's output, plus how much its prompt grew. A cache hit or miss changes nothing. */
+export function tokensOn({ settled, settledPrompt, latest }: Meter): number {
+  return settled + (latest ? latest.output + Math.max(0, latest.prompt - settledPrompt) : 0);
+}
+
+export function readMeter(workflow: Workflow, delegation: Delegation): Meter {
+  const { agent_id, transcript, id } = delegation;
+  if (!agent_id) return emptyMeter();
+  const cache = workflowDir(workflow.id, 'meters', `${id}.json`);
+  const meter = readJsonLines<Meter>(cache)[0] ?? emptyMeter();
+  const fresh = withAgentTranscript(transcript, agent_id, (path) => readRows(path, meter.offset));
+  if (!fresh) return meter;
+  for (const row of fresh.rows) addRow(meter, row, countsFrom(workflow, delegation));
+  if (fresh.offset > meter.offset) {
+    replaceFile(cache, JSON.stringify({ ...meter, offset: fresh.offset }), { durable: false });
+  }
+  return meter;
+}
+
+/** Tokens spent by these delegations' own agents. */
+export function tokensOf(workflow: Workflow, delegations: Delegation[]): number {
+  return delegations.reduce((total, delegation) => total + tokensOn(readMeter(workflow, delegation)), 0);
+}
+
+/** What counts against a delegation's budget: its agent and those nested in it. */
+export function tokensSpent(workflow: Workflow, delegation: Delegation): number {
+  return tokensOf(workflow, family(workflow, delegation));
+}
+
+/** A fork's transcript begins with its parent's responses, and an unannounced agent may be older than the workflow. */
+function countsFrom(workflow: Workflow, { agent, tool_use_id, started_at }: Delegation): number {
+  if (agent === 'fork') return started_at;
+  return tool_use_id ? 0 : workflow.started_at;
+}
+
+/** Responses from before `since` only set the size that the prompt grows from. */
+export function addRow(meter: Meter, { response, calls, results, at }: Row, since: number): void {
+  if (response) {
+    const { input, cache_creation, cache_read, output } = response.usage;
+    const prompt = input + cache_creation + cache_read;
+    if (at < since) {
+      meter.settledPrompt = prompt;
+      return;
+    }
+    if (meter.latest?.id !== response.id) {
+      meter.settled = tokensOn(meter);
+      meter.settledPrompt = meter.latest?.prompt ?? meter.settledPrompt;
+      meter.turns += 1;
+      meter.open = {};
+    }
+    meter.latest = { id: response.id, prompt, output };
+  }
+  for (const { id, name, input } of calls) meter.open[id] = signatureOf(name, input);
+  for (const { id, error, text } of results) {
+    const [call, result] = [meter.open[id], checksum(text)];
+    if (call === undefined) continue;
+    delete meter.open[id];
+    const count = meter.streak?.call === call && meter.streak.result === result ? meter.streak.count + 1 : 1;
+    meter.streak = { call, result, count, barren: error || /^No (matches|files) found/.test(text) };
+  }
+}
+
+/** The same for two calls that differ only in how they describe themselves. */
+export function signatureOf(tool: string, input: unknown): number {
+  const { description: _, ...rest } = (input ?? {}) as Record<string, unknown>;
+  return checksum(JSON.stringify([tool, Object.entries(rest).sort()]));
+}
+
+/** Loading `node:crypto` would cost each call more than the whole decision does. */
+function checksum(text: string): number {
+  let sum = 0;
+  for (let index = 0; index < text.length; index++) sum = (Math.imul(sum, 31) + text.charCodeAt(index)) | 0;
+  return sum;
+}

@@ -1,0 +1,125 @@
+import { refuse } from '../base/refusal.ts';
+import { compact, oneLine } from '../base/text.ts';
+import { agentName, agentSettings, phaseSettings } from '../config/agent-settings.ts';
+import { isWritingPhase } from '../config/phases.ts';
+import { type Config, MODELS, type Model } from '../config/schema.ts';
+import { isLive, nameOf, phaseSince } from '../state/queries.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+import { overlaps } from '../zones/overlaps.ts';
+import { parseZone } from '../zones/parse-zone.ts';
+import { isSuperseded, requireDelegation } from './acceptance.ts';
+import { type ContextLevel, type Declaration, parseDeclaration } from './declaration.ts';
+import { tokensSpent } from './meter.ts';
+import { roleOf } from './roles.ts';
+
+/** A delegation as it would be recorded, before the rules have judged it. */
+export interface Proposal {
+  delegation: Delegation;
+  context: ContextLevel;
+  /** Limits that were asked for and lowered. */
+  lowered: string[];
+}
+
+export interface AgentCall {
+  input: Record<string, unknown>;
+  toolUseId: string | undefined;
+  transcript: string;
+  /** The delegation whose agent makes the call. */
+  parent: Delegation | undefined;
+}
+
+const LIMIT_LINES = { token_budget: 'Token-budget', max_turns: 'Max-turns', timeout_ms: 'Timeout-ms' } as const;
+
+export function propose(workflow: Workflow, config: Config, call: AgentCall): Proposal {
+  const { input, parent } = call;
+  const agent = agentName(String(input.subagent_type || 'general-purpose'));
+  const declared = parseDeclaration(String(input.prompt ?? ''));
+  const earlier = declared.continues ? continued(workflow, declared.continues) : undefined;
+  const ceilings = agentSettings(config, agent);
+  if (parent) {
+    const remaining = Math.max(0, parent.token_budget - tokensSpent(workflow, parent));
+    ceilings.token_budget = Math.min(ceilings.token_budget, remaining);
+  }
+  const lowered: string[] = [];
+  function limit(key: keyof typeof LIMIT_LINES): number {
+    const asked = declared[key] ?? ceilings[key];
+    if (asked > ceilings[key]) lowered.push(`${LIMIT_LINES[key]} is ${compact(ceilings[key])}, the most allowed`);
+    return Math.min(asked, ceilings[key]);
+  }
+  const zone = zoneFor(workflow, config, agent, declared, earlier);
+  const delegation: Delegation = {
+    id: `d${workflow.delegations.length + 1}`,
+    agent,
+    description: oneLine(String(input.description ?? '')),
+    phase: workflow.phase,
+    zone,
+    model: cheaper(input.model, ceilings.model),
+    token_budget: limit('token_budget'),
+    max_turns: limit('max_turns'),
+    timeout_ms: limit('timeout_ms'),
+    priority: declared.priority ?? 'normal',
+    parent: parent?.id,
+    continues: earlier?.id,
+    repairs: parent ? undefined : (rejectedIn(workflow, zone)?.id ?? earlier?.repairs),
+    tool_use_id: call.toolUseId,
+    transcript: call.transcript,
+    status: 'starting',
+    started_at: Date.now(),
+  };
+  return { delegation, context: declared.context ?? 'partial', lowered };
+}
+
+/** The record for an agent that no Agent call of this workflow announced. It may read, under its default limits. */
+export function unannounced(workflow: Workflow, config: Config, type: string, transcript: string): Delegation {
+  const input = { subagent_type: type || 'unknown agent', description: 'started with no Agent call in this workflow' };
+  const { delegation } = propose(workflow, config, { input, toolUseId: undefined, transcript, parent: undefined });
+  return { ...delegation, zone: [], repairs: undefined, model: undefined };
+}
+
+/** The latest rejected work in a zone. Once it has been settled, it counts only for the rest of that phase. */
+export function rejectedIn(workflow: Workflow, zone: string[]): Delegation | undefined {
+  return workflow.delegations.findLast((other) => {
+    const { rejection, outcome, ended_at = 0 } = other;
+    const counts = outcome === undefined || (outcome !== 'accepted' && ended_at >= phaseSince(workflow));
+    return rejection && counts && !isSuperseded(workflow, other) && overlaps(zone, other.zone);
+  });
+}
+
+function zoneFor(
+  workflow: Workflow,
+  config: Config,
+  agent: string,
+  declared: Declaration,
+  earlier: Delegation | undefined,
+): string[] {
+  if (declared.zone) return parseZone(declared.zone, workflow.project);
+  if (earlier) return earlier.zone;
+  const atHome = isWritingPhase(workflow.phase) || phaseSettings(config, workflow.phase).agents.includes(agent);
+  return atHome && roleOf(agent) !== 'reader' ? agentSettings(config, agent).write_zones : [];
+}
+
+function continued(workflow: Workflow, id: string): Delegation {
+  const earlier = requireDelegation(workflow, id);
+  if (isLive(earlier)) {
+    refuse('delegation.running', `${nameOf(earlier)} is still running.`, 'Wait for its report before you continue it.');
+  }
+  if (earlier.status !== 'partial' || isSuperseded(workflow, earlier)) {
+    refuse(
+      'continue.finished',
+      `${nameOf(earlier)} has no partial work left to carry on.`,
+      'Leave out the Continue line, and give a writer a Write-zone line.',
+    );
+  }
+  if (earlier.worktree && earlier.files && !earlier.outcome) {
+    refuse(
+      'continue.worktree',
+      `The work of ${nameOf(earlier)} is in its own worktree, where a fresh agent would not find it.`,
+      `Run \`swarm accept ${id}\` to merge it, then delegate with the Continue line.`,
+    );
+  }
+  return earlier;
+}
+
+function cheaper(asked: unknown, configured: Model | undefined): Model | undefined {
+  return configured && MODELS.find((model) => model === asked || model === configured);
+}

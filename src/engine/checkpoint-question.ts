@@ -1,0 +1,58 @@
+import { refuse } from '../base/refusal.ts';
+import { printable } from '../base/text.ts';
+import { type Asked, answerTo, isPrefilled, questionsAsked } from '../client/ask-user.ts';
+import type { HookEvent } from '../client/hook-event.ts';
+import type { HookReply } from '../client/hook-reply.ts';
+import type { Question, Workflow } from '../state/schema.ts';
+import { ASK_THE_PERSON, QUESTION_CUE } from '../workflow/approvals.ts';
+import { approveShown, openQuestion } from '../workflow/decide-question.ts';
+import { announceStep } from '../workflow/next-step.ts';
+import { changeScene, lookAgain } from '../workflow/scene.ts';
+import { claimSession } from './claim-session.ts';
+
+const HEADER = 'agent-swarm';
+const APPROVE = 'Approve';
+
+function wordingOf({ summary, subject }: Question): Asked {
+  return {
+    question: `${printable(summary)}\n\nDo you approve? (${subject.slice(0, 8)})`,
+    header: HEADER,
+    multiSelect: false,
+    options: [
+      { label: APPROVE, description: 'Go on with exactly this. Any change to it needs a new approval.' },
+      { label: 'Not yet', description: 'Keep it held, and say what should change.' },
+    ],
+  };
+}
+
+function isCue({ question, header }: Asked): boolean {
+  return header === HEADER || String(question).toLowerCase().includes(QUESTION_CUE);
+}
+
+/** Puts the plugin's wording in place of the model's cue. */
+export async function beforeQuestion(event: HookEvent, workflow: Workflow): Promise<HookReply> {
+  if (!questionsAsked(event).some(isCue)) return {};
+  if (isPrefilled(event)) refuse('approve.prefilled', 'The question came with its answer, which only the person gives.', ASK_THE_PERSON);
+  const question = await changeScene(workflow, (scene) => {
+    const open = openQuestion(scene);
+    scene.workflow.pending = open && { ...open, shown: true };
+    return open;
+  });
+  if (!question) refuse('approve.nothing', "Nothing waits for the person's approval.", 'Run `swarm status` for the next step.');
+  return { input: { questions: [wordingOf(question)] } };
+}
+
+/** Takes the person's answer to that wording, and to no other. */
+export async function afterQuestion(event: HookEvent, target: Workflow): Promise<HookReply> {
+  if (!target.pending || event.agent_id || !claimSession(event)) return {};
+  return changeScene(target, (scene) => {
+    const { pending } = scene.workflow;
+    const answer = pending && answerTo(event, wordingOf(pending));
+    if (!pending) return {};
+    if (answer === undefined) return { context: `That answer is no approval of the ${pending.topic} checkpoint. ${ASK_THE_PERSON}` };
+    if (answer !== APPROVE) return { context: 'The person has not approved. Act on their answer, or ask what should change.' };
+    const { approved } = approveShown(scene, 'question');
+    const outcome = approved ? 'The person approved.' : 'The content changed while the person was deciding.';
+    return { context: `${outcome}\n${announceStep(lookAgain(scene))}` };
+  });
+}

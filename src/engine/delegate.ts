@@ -1,0 +1,46 @@
+import { lines } from '../base/text.ts';
+import type { HookEvent } from '../client/hook-event.ts';
+import type { HookReply } from '../client/hook-reply.ts';
+import { briefing } from '../delegation/briefing.ts';
+import { propose } from '../delegation/prepare.ts';
+import { toolHint } from '../inventory/hints.ts';
+import { QUEUE_MS } from '../rules/delegations.ts';
+import { judge } from '../rules/judge.ts';
+import type { WorkflowSituation } from '../rules/situation.ts';
+import { delegationById } from '../state/queries.ts';
+import { noteTranscript } from '../workflow/resume-workflow.ts';
+import { changeScene } from '../workflow/scene.ts';
+import { recordCall } from './record-call.ts';
+
+/** Judges an Agent call and records it in one step under the lock, so that two calls of a batch cannot share a zone. */
+export async function delegate(event: HookEvent, outside: WorkflowSituation): Promise<HookReply> {
+  const { tool_input: input, tool_use_id: toolUseId, transcript_path: transcript } = event;
+  const { situation, judgement, admitted } = await changeScene(outside.scene.workflow, (scene) => {
+    const { workflow, evidence, log } = scene;
+    const parent = delegationById(workflow, outside.actor.delegation?.id);
+    const proposal = propose(workflow, scene.config, { input, toolUseId, transcript, parent });
+    const situation = { ...outside, scene, proposal };
+    const judgement = judge(situation);
+    const { delegation } = proposal;
+    const { id, agent, zone, token_budget, description, priority } = delegation;
+    workflow.queue = workflow.queue.filter((waiting) => waiting.description !== description && Date.now() - waiting.at < QUEUE_MS);
+    if (judgement.verdict?.decision === 'deny') {
+      if (judgement.verdict.rule === 'limit.agents') workflow.queue.push({ description, priority, at: Date.now() });
+      return { situation, judgement };
+    }
+    if (zone.length > 0 || agent === 'reviewer') delegation.before = evidence.tree();
+    const text = briefing({ ...scene, ...proposal, toolHint: toolHint(event.project_dir, agent) });
+    workflow.delegations.push(delegation);
+    noteTranscript(workflow, transcript);
+    log({ event: 'delegated', delegation: id, agent, zone, token_budget });
+    return { situation, judgement, admitted: { ...proposal, text } };
+  });
+  const reply = await recordCall(situation, judgement);
+  if (!admitted) return reply;
+  const { delegation, lowered, text } = admitted;
+  return {
+    ...reply,
+    input: { ...input, prompt: `${text}\n\n${input.prompt ?? ''}`, ...(delegation.model && { model: delegation.model }) },
+    context: lines(reply.context, lowered.length > 0 && `For ${delegation.id}: ${lowered.join('; ')}.`),
+  };
+}

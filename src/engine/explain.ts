@@ -1,0 +1,69 @@
+import * as z from 'zod/mini';
+import { formatObjection } from '../base/refusal.ts';
+import { lines, listed, oneLine, printable } from '../base/text.ts';
+import { toHookEvent } from '../client/hook-event.ts';
+import { requireDelegation } from '../delegation/acceptance.ts';
+import type { Effect } from '../effects/effect.ts';
+import { defineOperation, described } from '../operations/operation.ts';
+import { judge } from '../rules/judge.ts';
+import { findWorkflow, noWorkflow } from '../workflow/find-workflow.ts';
+import { viewOf } from '../workflow/scene.ts';
+import { situate, understand } from './situate.ts';
+
+const MEANINGS = {
+  deny: 'It would be refused:',
+  ask: 'The person would be asked:',
+  warn: 'It would run, with a warning:',
+  allow: 'It would run with no permission prompt:',
+  none: "No rule has an opinion, so the client's own permissions decide.",
+};
+
+export default defineOperation({
+  summary: 'Show what a command would do, and what the rules would say to it; nothing is run',
+  input: z.strictObject({
+    command: described(z.string(), 'the shell command'),
+    as: described(z.optional(z.string()), 'judge it as this delegation, such as d3, and not as the main thread'),
+    tool: described(z._default(z.enum(['Bash', 'PowerShell']), 'Bash'), 'the shell'),
+  }),
+  positionals: ['command'],
+  access: () => 'read',
+  async run({ command, as, tool }, caller) {
+    const workflow = findWorkflow(caller);
+    const session_id = workflow?.session_id ?? caller.sessionId;
+    const call = { hook_event_name: 'PreToolUse', session_id, cwd: caller.cwd, tool_name: tool, tool_input: { command } };
+    const event = toHookEvent(call, {});
+    const scene = workflow && viewOf(workflow);
+    const delegation = as ? requireDelegation(workflow ?? noWorkflow(), as) : undefined;
+    const understanding = await understand(event);
+    const judgement = judge(situate(event, understanding, { agentId: delegation?.id, delegation }, scene));
+    const verdict = judgement.verdict ?? judgement.warnings[0];
+    const { effects } = understanding;
+    const decision = verdict?.decision ?? 'none';
+    const text = lines(
+      effects.length > 0 ? 'Effects:' : 'Effects: none',
+      ...effects.map((effect) => `  ${describe(effect)}`),
+      MEANINGS[decision],
+      verdict && formatObjection(verdict).trim(),
+    );
+    const { rule = null, reason = null, next = null } = verdict ?? {};
+    return { data: { decision, rule, reason, next, effects }, text: printable(text) };
+  },
+});
+
+function describe(effect: Effect): string {
+  switch (effect.kind) {
+    case 'write':
+      return `write ${oneLine(effect.path, 300)}${effect.extent === 'unnamed' ? ' (files under it that the text does not name)' : ''}`;
+    case 'read':
+    case 'search':
+      return `${effect.kind} ${listed(effect.paths)}`;
+    case 'git':
+      return `git ${effect.action}${effect.action === 'destructive' ? ` (${effect.harm})` : ''}`;
+    case 'own':
+      return `run ${effect.program}`;
+    case 'web':
+      return 'web';
+    case 'unknown':
+      return 'unknown: code runs whose effects the text does not show';
+  }
+}

@@ -1,0 +1,35 @@
+import { oneLine } from '../base/text.ts';
+import type { HookEvent } from '../client/hook-event.ts';
+import type { HookReply } from '../client/hook-reply.ts';
+import { enforcedWorkflow, unfinishedWorkflows } from '../state/read-workflow.ts';
+import { readClient, saveClient } from '../state/session-client.ts';
+import { capsule } from '../workflow/capsule.ts';
+import { projectRoot } from '../workflow/project-root.ts';
+import { changeScene } from '../workflow/scene.ts';
+import { isAttended } from '../workflow/shared-checkout.ts';
+import { claimSession } from './claim-session.ts';
+
+/** Restores a workflow's context after a resume or a compaction, or tells a new session that one was left. */
+export async function onSessionStart(event: HookEvent): Promise<HookReply> {
+  const own = enforcedWorkflow(event.session_id);
+  if (own && !own.guarded) {
+    // The scene is opened first, while the agents of a client that has gone can still be told as such.
+    const context = await changeScene(own, capsule);
+    claimSession(event);
+    return { context };
+  }
+  const [other] = unfinishedWorkflows(projectRoot(event.cwd));
+  if (!other || event.source === 'compact') return {};
+  const where = isAttended(other) ? 'is live in another session' : 'was left unfinished';
+  const line = `The agent-swarm workflow "${oneLine(other.task, 60)}" ${where}, in ${other.phase}.`;
+  return {
+    context: `${line} Only if the person asks to carry it on here, run \`swarm resume\`.`,
+    notice: `${line} /agent-swarm:resume takes it over.`,
+  };
+}
+
+export function onSessionEnd({ session_id, client_pid, reason = 'other' }: HookEvent): HookReply {
+  const client = readClient(session_id);
+  if (client && client.pid === client_pid) saveClient(session_id, { ...client, left: reason });
+  return {};
+}

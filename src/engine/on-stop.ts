@@ -1,0 +1,57 @@
+import { digest } from '../base/digest.ts';
+import { lines } from '../base/text.ts';
+import type { HookEvent } from '../client/hook-event.ts';
+import type { HookReply } from '../client/hook-reply.ts';
+import { endDelegation } from '../delegation/lifecycle.ts';
+import { isLive, lineage } from '../state/queries.ts';
+import type { Workflow } from '../state/schema.ts';
+import { updateWorkflow } from '../state/write-workflow.ts';
+import { nextStep, type Step } from '../workflow/next-step.ts';
+import { noteTranscript } from '../workflow/resume-workflow.ts';
+import { changeScene, type OpenScene } from '../workflow/scene.ts';
+
+/** However much seems to be happening, the person gets the turn back after this many. */
+const MOST_NUDGES = 40;
+
+/** At the end of a turn: releases agents that are gone, shows a waiting question, or lets autopilot push on. */
+export async function onStop(event: HookEvent, target: Workflow): Promise<HookReply> {
+  if (target.guarded) {
+    await updateWorkflow(target, (workflow) => Object.assign(workflow, { guarded: false }));
+    return {};
+  }
+  return changeScene(target, (scene) => {
+    const { workflow } = scene;
+    noteTranscript(workflow, event.transcript_path);
+    releaseVanished(event, scene);
+    if (workflow.status !== 'active' || workflow.delegations.some(isLive)) return {};
+    const step = nextStep(scene);
+    const question = step.hold?.question;
+    if (!question) return workflow.autopilot && event.permission_mode !== 'plan' ? nudge(scene, step) : {};
+    if (workflow.pending?.shown && workflow.pending.subject === question.subject) return {};
+    workflow.pending = { ...question, shown: true };
+    return { notice: `${question.summary}\nType /agent-swarm:approve to go on.` };
+  });
+}
+
+/** With the main thread stopped, an agent that is no background task, and is not nested in one, has ended. */
+function releaseVanished({ background_tasks: tasks }: HookEvent, { workflow, log }: OpenScene): void {
+  for (const delegation of workflow.delegations.filter(isLive)) {
+    const running = lineage(workflow, delegation).some(({ agent_id, status }) =>
+      tasks ? tasks.some(({ id }) => id === agent_id) : status === 'running',
+    );
+    if (!running) endDelegation(workflow, delegation, true, log);
+  }
+}
+
+/** It pushes once from each state, so a model that stalls or goes in circles is let go. */
+function nudge({ workflow, evidence }: OpenScene, { hold, text }: Step): HookReply {
+  if (workflow.person_turn) return {};
+  const { phase, plan, delegations, gate_run, reviews, nudges } = workflow;
+  const work = delegations.flatMap(({ status, outcome, rejection }) => (status === 'cancelled' ? [] : [[outcome, rejection]]));
+  const state = digest(JSON.stringify([phase, plan?.text, work, gate_run?.tree, reviews.length, evidence.head(), hold?.rule]));
+  if (nudges.includes(state) || nudges.length >= MOST_NUDGES) {
+    return { notice: `Autopilot has stopped pushing in ${phase}. /agent-swarm:status shows what is left.` };
+  }
+  nudges.push(state);
+  return { block: lines(`Autopilot is on, and the workflow is in ${phase}.`, hold?.reason, `Next: ${text}`) };
+}

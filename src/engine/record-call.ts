@@ -1,0 +1,82 @@
+import { formatObjection } from '../base/refusal.ts';
+import { lines, listed, oneLine } from '../base/text.ts';
+import type { HookReply } from '../client/hook-reply.ts';
+import { endDelegation } from '../delegation/lifecycle.ts';
+import { callCounter } from '../delegation/limits.ts';
+import { loggable } from '../effects/mask-credentials.ts';
+import type { Judgement } from '../rules/judge.ts';
+import { LOOKUPS, lookupCounter, lookupsIn } from '../rules/read-limits.ts';
+import { projectWrites, type Situation, type Verdict, type WorkflowSituation } from '../rules/situation.ts';
+import { raiseCounter, readCounter } from '../state/counters.ts';
+import { logEvent } from '../state/event-log.ts';
+import { addToLedger } from '../state/ledger.ts';
+import { delegationById } from '../state/queries.ts';
+import { changeScene } from '../workflow/scene.ts';
+
+/** Keeps what a judged call means for the workflow, and words the reply. */
+export async function recordCall(situation: Situation, { verdict, warnings }: Judgement): Promise<HookReply> {
+  const { scene } = situation;
+  const verdicts = verdict ? [verdict, ...warnings] : warnings;
+  for (const each of verdicts) logVerdict(situation, each);
+  if (scene && verdict?.decision !== 'deny') noteEffects({ ...situation, scene });
+  const marks = verdicts.filter(({ question, limit }) => question || limit);
+  if (scene && marks.length > 0) await markState({ ...situation, scene }, marks);
+  return {
+    permission: verdict && verdict.decision !== 'warn' ? { decision: verdict.decision, reason: formatObjection(verdict).trim() } : undefined,
+    endAgent: verdict?.endAgent,
+    context: lines(...warnings.map(formatObjection)),
+  };
+}
+
+function logVerdict({ scene, actor, tool, input, effects }: Situation, { decision, rule, reason }: Verdict): void {
+  if (rule === 'allow.bookkeeping') return;
+  const paths = effects.flatMap((effect) => ('path' in effect ? effect.path : 'paths' in effect ? effect.paths : []));
+  const call = typeof input.command === 'string' ? loggable(input.command) : listed(paths) || String(input.subagent_type ?? '');
+  const who = actor.delegation?.id ?? (actor.agentId ? 'subagent' : 'main');
+  const entry = { decision, rule, actor: who, tool, call, reason: loggable(oneLine(reason.split('\n')[0] ?? '', 300)) };
+  try {
+    logEvent(scene?.workflow.id, { event: 'verdict', ...entry });
+  } catch {
+    // A verdict stands even where the disk will not take its record.
+  }
+}
+
+function noteEffects(situation: WorkflowSituation): void {
+  const { actor, scene, effects, standing } = situation;
+  const { workflow } = scene;
+  const by = actor.delegation?.id ?? 'main';
+  const writes = projectWrites(situation);
+  const named = writes.filter(({ effect, root }) => effect.extent === 'named' && root === workflow.project);
+  addToLedger(workflow.id, { kind: 'wrote', by, paths: named.map(({ path }) => path) });
+  if (workflow.status !== 'active') return;
+  const unseen = effects.some(({ kind }) => kind === 'unknown') || writes.some(({ effect }) => effect.extent === 'unnamed');
+  // One entry an actor and an audit is all that the ledger needs.
+  const noted = `${by}-unknown-${workflow.baseline.audited_at}`;
+  if (unseen && readCounter(workflow.id, noted) === 0) {
+    addToLedger(workflow.id, { kind: 'unknown', by });
+    raiseCounter(workflow.id, noted);
+  }
+  if (actor.delegation && standing?.measured === false) raiseCounter(workflow.id, callCounter(actor.delegation));
+  for (const lookup of LOOKUPS) {
+    const count = lookupsIn(situation, lookup);
+    if (count > 0) raiseCounter(workflow.id, lookupCounter(workflow, lookup), count);
+  }
+}
+
+function markState({ scene, actor, standing }: WorkflowSituation, verdicts: Verdict[]): Promise<void> {
+  return changeScene(scene.workflow, ({ workflow, log }) => {
+    const delegation = delegationById(workflow, actor.delegation?.id);
+    for (const { question, limit, decision, endAgent } of verdicts) {
+      if (question) workflow.pending = question;
+      if (!limit || !delegation) continue;
+      if (decision === 'warn') {
+        delegation.warned = [...(delegation.warned ?? []), limit];
+        continue;
+      }
+      const { turn = standing?.turn ?? 0, calls = 0 } = delegation.refused ?? {};
+      Object.assign(delegation, { cause: limit, refused: { turn, calls: calls + 1 } });
+      // No event follows an ending by the hook.
+      if (endAgent) endDelegation(workflow, delegation, true, log);
+    }
+  });
+}

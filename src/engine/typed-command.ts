@@ -1,0 +1,48 @@
+import { parseArgsStringToArgv } from 'string-argv';
+import { refuse } from '../base/refusal.ts';
+import type { HookEvent } from '../client/hook-event.ts';
+import type { HookReply } from '../client/hook-reply.ts';
+import { parseCommandLine } from '../operations/command-line.ts';
+import { type Caller, parseInput, perform } from '../operations/operation.ts';
+import { claimSession } from './claim-session.ts';
+
+const PREFIX = 'agent-swarm:';
+/** These only report or toggle, so the hook answers them and no model is called. */
+const ANSWERED = ['status', 'checkpoint', 'autopilot', 'pause', 'stop', 'undo', 'gates', 'inventory', 'metrics'];
+/** After these the model carries on, from the reply. */
+const CONTINUED = ['orchestrate', 'approve', 'waive', 'keep', 'restore', 'resume'];
+const FLAG = '--(?:autopilot|size[ =]\\w+)';
+
+/** A slash command. The model cannot fire one of ours, so it is the person's, unless a nested client typed it. */
+export async function onTypedCommand(event: HookEvent): Promise<HookReply> {
+  const { command_name = '', command_args = '' } = event;
+  const name = command_name.startsWith(PREFIX) ? command_name.slice(PREFIX.length) : '';
+  if (!ANSWERED.includes(name) && !CONTINUED.includes(name)) return {};
+  const request = await parseCommandLine(argumentsOf(name, command_args.trim()));
+  if (typeof request === 'string') return { block: request };
+  const { operation, input, session = event.session_id } = request;
+  if (operation.access(parseInput(operation, input)) !== 'read' && !claimSession(event)) {
+    refuse(
+      'person.nested-client',
+      'Another client is running this session, so this one is not taken for the person.',
+      `Type the command in that client, or run \`swarm ${request.name}\` in your own terminal.`,
+    );
+  }
+  const { text } = await perform(operation, input, personAt(event, session));
+  if (ANSWERED.includes(name)) return { block: text };
+  return { context: text, notice: text.replace(/\nNext: .*$/s, '') };
+}
+
+function argumentsOf(name: string, typed: string): string[] {
+  if (name === 'stop' && !typed.startsWith('--session')) return ['stop'];
+  if (name !== 'orchestrate') return [name, ...parseArgsStringToArgv(typed)];
+  // The task is text, quotes and all. Flags count at its start or its end.
+  const [, before = '', task = '', after = ''] = new RegExp(`^((?:${FLAG}(?:\\s+|$))*)(.*?)((?:\\s${FLAG})*)$`, 's').exec(typed) ?? [];
+  if (!task.trim()) refuse('input.invalid', 'A workflow needs a task.', 'Type /agent-swarm:orchestrate followed by what you want done.');
+  return ['start', ...`${before} ${after}`.split(/\s+/).filter(Boolean), '--', task.trim()];
+}
+
+function personAt({ cwd }: HookEvent, sessionId: string): Caller {
+  const { signal } = new AbortController();
+  return { cwd, sessionId, who: 'person', colour: false, signal, progress: () => {}, stdin: async () => '' };
+}

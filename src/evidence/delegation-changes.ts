@@ -1,0 +1,39 @@
+import { counted, lines, oneLine } from '../base/text.ts';
+import { readLedger, seenWritten } from '../state/ledger.ts';
+import { family } from '../state/queries.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+import { covers } from '../zones/covers.ts';
+import { type Change, snapshotsOf } from './snapshots/snapshots.ts';
+
+export interface OwnChange extends Change {
+  /** False for a change inside its zone that the hook did not see it make. */
+  attributed: boolean;
+}
+
+/** What changed while a delegation ran that is, or may be, its doing. In its own worktree that is everything. */
+export function delegationChanges(workflow: Workflow, delegation: Delegation): OwnChange[] {
+  const { before, after, zone, worktree } = delegation;
+  if (!before || !after || zone.length === 0) return [];
+  const ledger = readLedger(workflow.id);
+  const actors = family(workflow, delegation).map(({ id }) => id);
+  const written = seenWritten(ledger, actors);
+  const ranScript = ledger.some((entry) => entry.kind === 'unknown' && actors.includes(entry.by));
+  return snapshotsOf(workflow.project, workflow.id)
+    .diff(before, after)
+    .map((change) => ({ ...change, attributed: worktree !== undefined || written(change.path) }))
+    .filter(({ attributed, path }) => attributed || (ranScript && covers(zone, path)));
+}
+
+/** "2 files, +10 -3" */
+export function diffstat(changes: Change[]): string {
+  const sum = (key: 'added' | 'removed'): number => changes.reduce((total, change) => total + change[key], 0);
+  return `${counted(changes.length, 'file')}, +${sum('added')} -${sum('removed')}`;
+}
+
+/** A line for each of the first files. */
+export function changeList(changes: Change[], most = 15): string {
+  const rows = changes
+    .slice(0, most)
+    .map(({ path, status, added, removed }) => `  ${oneLine(path, 200)} (${status}, +${added} -${removed})`);
+  return lines(...rows, changes.length > most && `  and ${changes.length - most} more`);
+}

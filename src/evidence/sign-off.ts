@@ -1,0 +1,87 @@
+import type { Objection } from '../base/refusal.ts';
+import { listed } from '../base/text.ts';
+import type { Gate } from '../config/schema.ts';
+import type { Workflow } from '../state/schema.ts';
+import type { Evidence } from './inspect.ts';
+
+export const TRIVIAL = { files: 2, lines: 30 };
+
+const WAIVE = 'If it was red before this work, ask the person for /agent-swarm:waive.';
+
+export function requiredGates({ gates, waived_gates }: Workflow): Gate[] {
+  return gates.filter(({ name }) => !waived_gates.includes(name));
+}
+
+/** `stale`: they have not all run on the present tree. */
+export function gateStanding(workflow: Workflow, evidence: Evidence): 'passed' | 'failed' | 'stale' {
+  const required = requiredGates(workflow);
+  if (required.length === 0 || evidence.isUntouched()) return 'passed';
+  const run = workflow.gate_run;
+  const results = required.map(({ command }) => run?.results.find((result) => result.command === command));
+  if (!run || results.includes(undefined) || !evidence.isCurrent(run.tree)) return 'stale';
+  return results.every((result) => result?.passed) ? 'passed' : 'failed';
+}
+
+export function failedGates(workflow: Workflow): string[] {
+  return requiredGates(workflow)
+    .filter(({ command }) => workflow.gate_run?.results.some((result) => result.command === command && !result.passed))
+    .map(({ name }) => name);
+}
+
+export function gatesObjection(workflow: Workflow, evidence: Evidence): Objection | undefined {
+  const standing = gateStanding(workflow, evidence);
+  if (standing === 'passed') return undefined;
+  if (standing === 'stale') {
+    const reason = workflow.gate_run ? 'Files have changed since the gates ran.' : 'The gates have not run yet.';
+    return { rule: 'gates.stale', reason, next: 'Run `swarm gate`.' };
+  }
+  return {
+    rule: 'gates.failed',
+    reason: `These gates failed: ${listed(failedGates(workflow))}.`,
+    next: `Run \`swarm phase debug\` and delegate the fix. ${WAIVE}`,
+  };
+}
+
+export function outgrewTrivial({ size }: Workflow, evidence: Evidence): boolean {
+  if (size !== 'trivial') return false;
+  const { changes } = evidence.audit();
+  const lines = changes.reduce((total, { added, removed }) => total + added + removed, 0);
+  return changes.length > TRIVIAL.files || lines > TRIVIAL.lines;
+}
+
+/** The latest review of the present tree. */
+export function currentReview(workflow: Workflow, evidence: Evidence): Workflow['reviews'][number] | undefined {
+  return workflow.reviews.findLast(({ tree }) => evidence.isCurrent(tree));
+}
+
+export function reviewObjection(workflow: Workflow, evidence: Evidence): Objection | undefined {
+  if (evidence.audit().changes.length === 0) return undefined;
+  const review = currentReview(workflow, evidence);
+  if (review?.approved) return undefined;
+  if (review) {
+    return {
+      rule: 'review.changes',
+      reason: `The reviewer (${review.by}) asked for changes.`,
+      next: 'Run `swarm phase debug` and delegate them. To overrule the reviewer, the person types /agent-swarm:waive review.',
+    };
+  }
+  const outgrew = outgrewTrivial(workflow, evidence);
+  if (workflow.size === 'trivial' && !outgrew && workflow.reviews.at(-1)?.approved !== false) return undefined;
+  const next = 'Delegate to agent-swarm:reviewer, then run `swarm next`.';
+  if (workflow.reviews.at(-1)?.approved) {
+    return { rule: 'review.stale', reason: 'Files have changed since the sign-off; the difference needs a review.', next };
+  }
+  const why = outgrew ? ` It is past the ${TRIVIAL.files} files and ${TRIVIAL.lines} lines of a trivial task.` : '';
+  return { rule: 'review.missing', reason: `The change needs the reviewer's sign-off.${why}`, next };
+}
+
+/** What keeps the present tree from being committed or published. */
+export function signOffObjection(workflow: Workflow, evidence: Evidence): Objection | undefined {
+  return gatesObjection(workflow, evidence) ?? reviewObjection(workflow, evidence);
+}
+
+/** The last verdict line of a reviewer's report. Anything but a plain approval asks for changes. */
+export function verdictIn(report: string): boolean | undefined {
+  const verdict = [...report.matchAll(/^[\s*_#`-]*(?:final )?verdict[\s*_`]*:[\s*_`]*(.*)$/gim)].at(-1)?.[1];
+  return verdict === undefined ? undefined : /^(approved?|pass(ed)?)[\s*_`.!]*$/i.test(verdict);
+}

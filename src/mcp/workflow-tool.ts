@@ -1,0 +1,36 @@
+import * as z from 'zod/mini';
+import { refuse } from '../base/refusal.ts';
+import { parseCommandLine } from '../operations/command-line.ts';
+import { defineOperation, described, parseInput, perform } from '../operations/operation.ts';
+
+/** The person's decisions are not among them. */
+const COMMANDS = [
+  ...['status', 'start', 'next', 'phase', 'plan', 'resume'],
+  ...['accept', 'reject', 'fallback', 'zone', 'gate', 'audit', 'diff', 'undo', 'log'],
+] as const;
+
+const operation = defineOperation({
+  summary: 'Run a `swarm` workflow command without Bash, as the Bash sandbox requires',
+  input: z.strictObject({
+    command: z.enum(COMMANDS),
+    args: described(z.optional(z.array(z.string())), 'its arguments as on the command line, such as ["--size", "trivial"]'),
+    text: described(z.optional(z.string()), 'standard input: the plan, for "plan" with ["set", "-"]'),
+  }),
+  // `perform` checks the command's own access.
+  access: () => 'read',
+  async run({ command, args = [], text = '' }, caller) {
+    const request = await parseCommandLine([command, ...args]);
+    if (typeof request === 'string') return { data: { text: request }, text: request };
+    if (request.session) refuse('input.invalid', 'This tool acts on its own session.', 'Leave out --session.');
+    const reply = await perform(request.operation, request.input, { ...caller, stdin: async () => text });
+    return { ...reply, data: request.json ? reply.data : { text: reply.text } };
+  },
+});
+
+export default operation;
+
+/** The command line that a call of this tool stands for. */
+export function workflowToolArguments(raw: unknown): string[] {
+  const { command, args = [] } = parseInput(operation, raw);
+  return [command, ...args];
+}

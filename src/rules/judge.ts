@@ -1,0 +1,53 @@
+import type { Level } from '../config/schema.ts';
+import { agentLimits } from './agent-limits.ts';
+import { allowances } from './allowances.ts';
+import { commits } from './commits.ts';
+import { delegations } from './delegations.ts';
+import { gitSafety } from './git-safety.ts';
+import { clientCalls, ownOperations } from './own-operations.ts';
+import { phaseTools } from './phase-tools.ts';
+import { protectedPaths } from './protected-paths.ts';
+import { publishing } from './publishing.ts';
+import { readLimits } from './read-limits.ts';
+import type { Rule, Situation, Verdict } from './situation.ts';
+import { treeMoves } from './tree-moves.ts';
+import { unreadable } from './unreadable.ts';
+import { writeZones } from './write-zones.ts';
+
+/** In every session. */
+const ALWAYS: Rule<Situation>[] = [ownOperations, unreadable, gitSafety];
+/** While a session has a workflow, even a paused one. */
+const GUARDS: Rule[] = [clientCalls, protectedPaths];
+/** While it is not paused. */
+const ENFORCED: Rule[] = [phaseTools, delegations, writeZones, treeMoves, commits, publishing, readLimits];
+
+const SOFTENED: Record<Level, Verdict['decision']> = { strict: 'deny', moderate: 'ask', advisory: 'warn' };
+
+export interface Judgement {
+  /** The strictest verdict that decides the call. None is "no opinion". */
+  verdict: Verdict | undefined;
+  warnings: Verdict[];
+}
+
+export function judge(situation: Situation): Judgement {
+  const verdicts: Verdict[] = [];
+  for (const rule of rulesFor(situation)) {
+    const found = rule();
+    if (!found) continue;
+    const verdict = found.soft ? { ...found, decision: SOFTENED[situation.config().enforcement] } : found;
+    if (verdict.decision === 'deny') return { verdict, warnings: [] };
+    verdicts.push(verdict);
+  }
+  const warnings = verdicts.filter(({ decision }) => decision === 'warn');
+  const asked = verdicts.find(({ decision }) => decision === 'ask');
+  // A call that broke a softened rule goes on, but never past the person's own prompt.
+  return { verdict: asked ?? (warnings.some(({ soft }) => soft) ? undefined : allowances(situation)), warnings };
+}
+
+function rulesFor(situation: Situation): (() => Verdict | undefined)[] {
+  const { scene } = situation;
+  if (!scene) return ALWAYS.map((rule) => () => rule(situation));
+  const rules =
+    scene.workflow.status === 'paused' ? [...ALWAYS, ...GUARDS] : [agentLimits, ...ALWAYS, ...GUARDS, ...ENFORCED];
+  return rules.map((rule) => () => rule({ ...situation, scene }));
+}

@@ -1,0 +1,30 @@
+import { phaseSettings } from '../config/agent-settings.ts';
+import type { Phase } from '../config/phases.ts';
+import { covers } from '../zones/covers.ts';
+import { softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
+
+const WEB_PHASES: Phase[] = ['intake', 'research', 'design', 'done'];
+
+export function phaseTools({ scene, tool, effects, actor, requests }: WorkflowSituation): Verdict | undefined {
+  const { phase } = scene.workflow;
+  const { deny_tools, allow_tools } = phaseSettings(scene.config, phase);
+  // With Bash denied, `swarm` must still be able to leave the phase.
+  const onlySwarm = requests.length > 0 && effects.every(({ kind }) => kind === 'own');
+  if (onlySwarm || covers(allow_tools, tool)) return undefined;
+  if (covers(deny_tools, tool)) {
+    return softDeny({
+      rule: 'phase.tool',
+      reason: `The settings deny ${tool} in ${phase}.`,
+      next: actor.agentId ? 'Do what you can without it, and report.' : 'Go on without it; `swarm status` shows the next step.',
+    });
+  }
+  return softDeny(
+    !actor.agentId &&
+      !WEB_PHASES.includes(phase) &&
+      effects.some(({ kind }) => kind === 'web') && {
+        rule: 'phase.web',
+        reason: `The main thread uses the web in intake, research and design only, and this is ${phase}.`,
+        next: 'Delegate the question to agent-swarm:docs-researcher.',
+      },
+  );
+}

@@ -1,0 +1,101 @@
+import type { Config } from '../config/schema.ts';
+import type { Cause, Standing } from '../delegation/limits.ts';
+import type { Proposal } from '../delegation/prepare.ts';
+import type { Reading, WriteEffect } from '../effects/effect.ts';
+import type * as repository from '../git/repository.ts';
+import type { Delegation } from '../state/schema.ts';
+import type { Hold } from '../workflow/approvals.ts';
+import type { Scene } from '../workflow/scene.ts';
+import type { Place } from '../zones/locate.ts';
+
+/** The main thread has no `agentId`. A subagent has a delegation while a workflow is active. */
+export interface Actor {
+  agentId?: string;
+  delegation?: Delegation;
+}
+
+/** One of the plugin's own operations that the call asks for, by `swarm` or by an MCP tool. */
+export interface Request {
+  name: string;
+  access: 'read' | 'steer' | 'person' | 'owner';
+  bookkeeping: boolean;
+  runsGates: boolean;
+  /** The session that it names, where that is not the caller's. */
+  otherSession: boolean;
+}
+
+/** What rules may ask of the machine. */
+export interface Surroundings {
+  repository: typeof repository;
+  /** Where a path lies in the workflow's project. */
+  locate(path: string): Place | undefined;
+  isFolder(path: string): boolean;
+  /** The commit that a revision names, or with `symbolic` its full ref. */
+  resolveRevision(dir: string, revision: string, symbolic?: boolean): string | undefined;
+  counter(name: string): number;
+}
+
+/** Everything that a rule may look at. */
+export interface Situation extends Reading {
+  tool: string;
+  input: Record<string, unknown>;
+  permissionMode: string | undefined;
+  actor: Actor;
+  requests: Request[];
+  /** The session's workflow, even a paused one. */
+  scene: Scene | undefined;
+  config(): Config;
+  around: Surroundings;
+  /** For an Agent call. */
+  proposal?: Proposal;
+  /** For a subagent's call. */
+  standing?: Standing;
+}
+
+export interface WorkflowSituation extends Situation {
+  scene: Scene;
+}
+
+export interface Verdict extends Hold {
+  decision: 'deny' | 'ask' | 'warn' | 'allow';
+  /** A refusal that the `enforcement` setting may soften. */
+  soft?: boolean;
+  /** The limit of the calling agent that this is about. */
+  limit?: Cause;
+  endAgent?: boolean;
+}
+
+export type Rule<S extends Situation = WorkflowSituation> = (situation: S) => Verdict | undefined;
+
+export function deny(hold: Hold | false | undefined): Verdict | undefined {
+  return hold ? { ...hold, decision: 'deny' } : undefined;
+}
+
+export function softDeny(hold: Hold | false | undefined): Verdict | undefined {
+  return hold ? { ...hold, decision: 'deny', soft: true } : undefined;
+}
+
+/** Asks the person, where there is one to ask. */
+export function askPerson({ actor, scene }: Situation, hold: Hold): Verdict {
+  const unattended = actor.agentId !== undefined || (scene?.workflow.status === 'active' && scene.workflow.autopilot);
+  return { ...hold, decision: unattended ? 'deny' : 'ask' };
+}
+
+export function firstOf<T, R>(items: readonly T[], find: (item: T) => R | undefined): R | undefined {
+  for (const item of items) {
+    const found = find(item);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+export interface ProjectWrite extends Place {
+  effect: WriteEffect;
+}
+
+export function projectWrites({ effects, around }: Situation): ProjectWrite[] {
+  return effects.flatMap((effect) => {
+    const place = effect.kind === 'write' && around.locate(effect.path);
+    return place ? [{ ...place, effect }] : [];
+  });
+}

@@ -1,0 +1,41 @@
+import type { Delegation, Workflow } from './schema.ts';
+
+export function isUnfinished({ status }: Workflow): boolean {
+  return status === 'active' || status === 'paused';
+}
+
+export function isLive({ status }: Delegation): boolean {
+  return status === 'starting' || status === 'running';
+}
+
+export function liveWriters(workflow: Workflow): Delegation[] {
+  return workflow.delegations.filter((delegation) => isLive(delegation) && delegation.zone.length > 0);
+}
+
+/** "implementer d3" */
+export function nameOf({ agent, id }: Delegation): string {
+  return `${agent} ${id}`;
+}
+
+/** When the current phase began. */
+export function phaseSince(workflow: Workflow): number {
+  return workflow.history.at(-1)?.at ?? workflow.started_at;
+}
+
+export function delegationById(workflow: Workflow, id: string | undefined): Delegation | undefined {
+  return id === undefined ? undefined : workflow.delegations.find((delegation) => delegation.id === id);
+}
+
+/** A delegation, then the one whose agent started it, and so on. */
+export function lineage(workflow: Workflow, delegation: Delegation | undefined): Delegation[] {
+  const chain: Delegation[] = [];
+  for (let link = delegation; link && !chain.includes(link); link = delegationById(workflow, link.parent)) {
+    chain.push(link);
+  }
+  return chain;
+}
+
+/** A delegation with all that are nested in it. */
+export function family(workflow: Workflow, { id }: Delegation): Delegation[] {
+  return workflow.delegations.filter((other) => lineage(workflow, other).some((link) => link.id === id));
+}

@@ -1,0 +1,48 @@
+import { lines } from '../base/text.ts';
+import { currentBranch, defaultBranch } from '../git/repository.ts';
+import { git, tryGit } from '../git/run-git.ts';
+import type { Workflow } from '../state/schema.ts';
+import { readClient } from '../state/session-client.ts';
+import type { Scene } from './scene.ts';
+
+/** What the person authorises by turning autopilot on. */
+export function autopilotGrant({ workflow, config }: Scene): string {
+  const mode = readClient(workflow.session_id)?.permission_mode;
+  const branch = config.git.autopilot_default_branch ? 'the current branch' : "the workflow's own branch";
+  const prompts = mode !== 'bypassPermissions' && mode !== 'auto';
+  return lines(
+    `Autopilot is on. Checkpoints are skipped, and these need no prompt: file edits inside a zone (never ignored files or dot-paths), the gates, and commit and push of ${branch}. Every other rule holds.`,
+    prompts && `Other commands are still up to your permission mode${mode ? ` (${mode})` : ''}, and may prompt.`,
+  );
+}
+
+/** Settles which branch is the workflow's own. Under autopilot it makes one in place of the default branch. */
+export function claimBranch({ workflow, config, evidence }: Scene): string | undefined {
+  const { project } = workflow;
+  const current = currentBranch(project);
+  if (!isDefaultBranch(workflow, current)) workflow.branch ??= current;
+  const wanted = workflow.autopilot && workflow.phase === 'git' && !config.git.autopilot_default_branch;
+  const homeless = current === undefined || isDefaultBranch(workflow, current);
+  if (!wanted || !homeless || !evidence.head() || evidence.isUntouched()) return undefined;
+  workflow.branch = freeName(project, config.git.branch_prefix + slug(workflow.task));
+  git(project, ['switch', '--quiet', '--no-track', '--create', workflow.branch]);
+  return `Created the branch ${workflow.branch}.`;
+}
+
+/** Where the default branch cannot be told, any branch that the workflow did not make may be it. */
+export function isDefaultBranch({ project, branch: own }: Workflow, branch: string | undefined): boolean {
+  return branch !== own && branch === (defaultBranch(project) ?? branch);
+}
+
+function slug(task: string): string {
+  const words = task.toLowerCase().match(/[a-z0-9]+/g) ?? ['work'];
+  return words.slice(0, 6).join('-').slice(0, 50);
+}
+
+function freeName(project: string, wanted: string): string {
+  const refs = tryGit(project, ['for-each-ref', '--format=%(refname)'])?.split('\n') ?? [];
+  for (let serial = 1; ; serial++) {
+    const name = serial === 1 ? wanted : `${wanted}-${serial}`;
+    if (!refs.some((ref) => ref.endsWith(`/${name}`))) return name;
+  }
+}

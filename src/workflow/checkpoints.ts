@@ -1,0 +1,77 @@
+import { digest } from '../base/digest.ts';
+import { clip, lines, listed, oneLine, quoted } from '../base/text.ts';
+import type { WorkPhase } from '../config/phases.ts';
+import { changeList, diffstat } from '../evidence/delegation-changes.ts';
+import { requiredGates } from '../evidence/sign-off.ts';
+import { currentBranch, pushRemote } from '../git/repository.ts';
+import { nameOf } from '../state/queries.ts';
+import { readReport } from '../state/reports.ts';
+import type { Workflow } from '../state/schema.ts';
+import { awaitPerson, type Hold } from './approvals.ts';
+import { gitSummary, panelFindings, reviewOutcome } from './git-summary.ts';
+import type { Scene } from './scene.ts';
+
+/** What a phase's checkpoint is about. An approval stands for as long as `subject` stays the same. */
+interface Checkpoint {
+  subject(scene: Scene): string;
+  summary(scene: Scene): string;
+}
+
+const ofFindings: Checkpoint = {
+  subject: ({ workflow }) => reportsOf(workflow),
+  summary: ({ workflow }) => reportsOf(workflow) || 'No agent has reported in this phase.',
+};
+
+const ofChange: Checkpoint = {
+  subject: ({ evidence }) => evidence.tree(),
+  summary(scene) {
+    const { changes } = scene.evidence.audit();
+    return lines(`Change: ${diffstat(changes)}`, changeList(changes), `Review: ${reviewOutcome(scene)}`, panelFindings(scene));
+  },
+};
+
+const CHECKPOINTS: Record<WorkPhase, Checkpoint> = {
+  intake: {
+    subject: ({ workflow }) => `${workflow.size} ${workflow.task}`,
+    summary: ({ workflow }) => lines(`Size: ${workflow.size}`, gatesLine(workflow)),
+  },
+  research: ofFindings,
+  explore: ofFindings,
+  design: {
+    subject: ({ workflow }) => workflow.plan?.text ?? '',
+    summary: (scene) =>
+      lines('Plan:', quoted(scene.workflow.plan?.text ?? 'none'), gatesLine(scene.workflow), panelFindings(scene)),
+  },
+  implement: ofChange,
+  review: ofChange,
+  debug: ofChange,
+  git: {
+    subject({ workflow: { project }, evidence }) {
+      const uncommitted = evidence.uncommitted().length > 0 && evidence.tree();
+      return [evidence.head(), currentBranch(project), pushRemote(project), uncommitted].join(' ');
+    },
+    summary: gitSummary,
+  },
+};
+
+/** The hold of the current phase's checkpoint, where it is on and its content is not approved. */
+export function checkpointHold(scene: Scene): Hold | undefined {
+  const { workflow, config } = scene;
+  const { phase } = workflow;
+  if (phase === 'done' || workflow.autopilot || !config.checkpoints[phase]) return undefined;
+  const { subject, summary } = CHECKPOINTS[phase];
+  return awaitPerson(workflow, 'checkpoint.pending', { topic: phase, subject: digest(subject(scene)) }, () =>
+    lines(`The ${phase} checkpoint of: ${oneLine(workflow.task, 200)}`, summary(scene)),
+  );
+}
+
+export function gatesLine(workflow: Workflow): string {
+  const gates = requiredGates(workflow).map(({ name, command }) => `${name} (${command})`);
+  const waived = workflow.waived_gates.length > 0 ? `; waived: ${listed(workflow.waived_gates)}` : '';
+  return `Gates: ${listed(gates, 20) || 'none'}${waived}. The person can replace them with /agent-swarm:gates.`;
+}
+
+function reportsOf(workflow: Workflow): string {
+  const reporters = workflow.delegations.filter(({ phase, ended_at }) => phase === workflow.phase && ended_at);
+  return lines(...reporters.map((one) => `${nameOf(one)}:\n${quoted(clip(readReport(workflow.id, one.id), 800))}`));
+}

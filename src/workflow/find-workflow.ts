@@ -1,0 +1,38 @@
+import { refuse } from '../base/refusal.ts';
+import { oneLine } from '../base/text.ts';
+import { isUnfinished } from '../state/queries.ts';
+import { readWorkflow, unfinishedWorkflows } from '../state/read-workflow.ts';
+import type { Workflow } from '../state/schema.ts';
+import { projectRoot } from './project-root.ts';
+
+export interface Whereabouts {
+  cwd: string;
+  sessionId: string | undefined;
+}
+
+/** The session's latest workflow, finished or not. With no session, the project's unfinished one. */
+export function latestWorkflow({ cwd, sessionId }: Whereabouts): Workflow | undefined {
+  if (sessionId) return readWorkflow(sessionId);
+  const found = unfinishedWorkflows(projectRoot(cwd));
+  if (found.length < 2) return found[0];
+  const choices = found.map(({ session_id, task }) => `  --session ${session_id}  ${oneLine(task, 50)}`);
+  return refuse('workflow.ambiguous', 'This project has several workflows.', ['Name one:', ...choices].join('\n'));
+}
+
+/** The workflow that is under way for a caller. */
+export function findWorkflow(where: Whereabouts): Workflow | undefined {
+  const workflow = latestWorkflow(where);
+  return workflow && isUnfinished(workflow) ? workflow : undefined;
+}
+
+export function requireWorkflow(where: Whereabouts): Workflow {
+  return findWorkflow(where) ?? noWorkflow();
+}
+
+export function noWorkflow(): never {
+  return refuse(
+    'workflow.none',
+    'No workflow is under way here.',
+    'Begin one with `swarm start "<task>"`, or reopen an earlier one with `swarm resume`.',
+  );
+}

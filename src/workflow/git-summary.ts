@@ -1,0 +1,76 @@
+import { compact, counted, lines, listed, oneLine } from '../base/text.ts';
+import { tokensOf } from '../delegation/meter.ts';
+import { changeList, diffstat } from '../evidence/delegation-changes.ts';
+import { testConcerns } from '../evidence/gates/test-concerns.ts';
+import { currentReview, outgrewTrivial, requiredGates } from '../evidence/sign-off.ts';
+import { currentBranch, pushRemote } from '../git/repository.ts';
+import { tryGit } from '../git/run-git.ts';
+import { pathsOf } from '../state/ledger.ts';
+import { nameOf } from '../state/queries.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+import type { Scene } from './scene.ts';
+
+const MOST_COMMITS = 10;
+
+/** All that the person should know before the work leaves the machine. */
+export function gitSummary(scene: Scene): string {
+  const { workflow, evidence } = scene;
+  const { project, delegations } = workflow;
+  const { changes } = evidence.audit();
+  const remote = pushRemote(project) ?? 'none';
+  const log = ['log', '--format=%h %s', 'HEAD', '--not', `--remotes=${remote}`];
+  const commits = tryGit(project, log)?.split('\n').filter(Boolean) ?? [];
+  const named = (test: (delegation: Delegation) => unknown): string[] => delegations.filter(test).map(nameOf);
+  const personal = pathsOf(evidence.ledger(), 'personal');
+  const paths = changes.map(({ path }) => path);
+  return lines(
+    `Branch: ${currentBranch(project) ?? 'none (detached HEAD)'}; remote: ${remote}`,
+    `Commits to publish: ${commits.length || 'none'}`,
+    ...commits.slice(0, MOST_COMMITS).map((commit) => `  ${oneLine(commit)}`),
+    commits.length > MOST_COMMITS && `  and ${commits.length - MOST_COMMITS} more`,
+    `Change: ${diffstat(changes)}`,
+    changeList(changes, 10),
+    note('Not committed', evidence.uncommitted()),
+    note('Also holding your own edits', paths.filter((path) => personal.has(path))),
+    `Gates: ${listed(requiredGates(workflow).map(({ name }) => `${name} ${gateOutcome(workflow, name)}`)) || 'none'}`,
+    `Review: ${reviewOutcome(scene)}`,
+    outgrewTrivial(workflow, evidence) && !workflow.plan && 'Design was skipped: the task was sized trivial and outgrew that.',
+    note('Waived gates', workflow.waived_gates),
+    note('Fallbacks to the main thread', named(({ outcome }) => outcome === 'fallback')),
+    note('Partial work accepted', named(({ outcome, status }) => outcome === 'accepted' && status === 'partial')),
+    note('Made by gates, and left out', [...pathsOf(evidence.ledger(), 'generated')].filter((path) => !paths.includes(path))),
+    ...testConcerns(evidence.snapshots, workflow.baseline.tree, evidence.tree(), changes)
+      .slice(0, 10)
+      .map((concern) => `Tests: ${concern}`),
+    panelFindings(scene),
+    `Tokens: ${compact(tokensOf(workflow, delegations))} in ${counted(delegations.length, 'delegation')}`,
+  );
+}
+
+function note(title: string, items: string[]): string | false {
+  return items.length > 0 && `${title}: ${listed(items)}`;
+}
+
+export function gateOutcome({ gate_run }: Workflow, name: string): string {
+  const result = gate_run?.results.find((candidate) => candidate.name === name);
+  if (!result) return 'not run';
+  return result.passed ? 'passed' : 'failed';
+}
+
+export function reviewOutcome({ workflow, evidence }: Scene): string {
+  const review = currentReview(workflow, evidence);
+  if (!review) return workflow.reviews.length > 0 ? 'none of this tree' : 'none';
+  if (review.by === 'person') return 'waived by you';
+  return `${review.approved ? 'approved' : 'changes asked for'} by reviewer ${review.by}`;
+}
+
+export function panelFindings({ workflow: { panel }, evidence }: Scene): string {
+  if (!panel) return '';
+  const about = evidence.isCurrent(panel.tree) ? 'this tree' : 'an earlier tree';
+  return lines(
+    `Panel: ${counted(panel.findings.length, 'finding')} on ${about}`,
+    ...panel.findings
+      .slice(0, 8)
+      .map(({ severity, text, members }) => `  > ${oneLine(`${severity} (${members.join(', ')}): ${text}`, 200)}`),
+  );
+}

@@ -1,0 +1,118 @@
+import type { Objection } from '../base/refusal.ts';
+import { counted, listed, shellWord } from '../base/text.ts';
+import { comesBefore, isWritingPhase, type Phase } from '../config/phases.ts';
+import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
+import { signOffObjection } from '../evidence/sign-off.ts';
+import { isPushed, operationInProgress, pushRemote } from '../git/repository.ts';
+import type { Workflow } from '../state/schema.ts';
+import { awaitPerson, type Hold } from './approvals.ts';
+import { checkpointHold } from './checkpoints.ts';
+import type { Scene } from './scene.ts';
+import { checkoutObjection } from './shared-checkout.ts';
+
+export const SET_PLAN = "Store it with `swarm plan set - <<'EOF'`, then the plan's lines, then `EOF`.";
+
+const FORWARD: Record<Phase, Phase[]> = {
+  intake: ['explore', 'research'],
+  research: ['explore'],
+  explore: ['design', 'debug'],
+  design: ['implement'],
+  implement: ['review'],
+  review: ['git', 'debug'],
+  debug: ['review'],
+  git: ['done'],
+  done: [],
+};
+
+/** The phases that may come next, the usual one first. */
+export function successors({ phase, size, bug_hunt }: Workflow): Phase[] {
+  if (bug_hunt) return ['explore'];
+  return phase === 'intake' && size === 'trivial' ? ['implement', ...FORWARD.intake] : FORWARD[phase];
+}
+
+export function isGoingBack(workflow: Workflow, to: Phase): boolean {
+  if (workflow.bug_hunt) return comesBefore(to, 'design');
+  return comesBefore(to, workflow.phase) && !successors(workflow).includes(to);
+}
+
+/** The first thing that keeps the workflow from moving to a phase. */
+export function holdOnMove(scene: Scene, to: Phase): Hold | undefined {
+  const { workflow } = scene;
+  const from = workflow.phase;
+  if (workflow.bug_hunt && isGoingBack(workflow, to)) return writersObjection(workflow);
+  if (isGoingBack(workflow, to)) return undefined;
+  if (!successors(workflow).includes(to)) return orderObjection(workflow, to);
+  if (from === 'review' && to === 'debug') return roundsHold(scene, workflow.rounds + 1);
+  return (
+    writersObjection(workflow) ??
+    acceptanceObjection(workflow) ??
+    (isWritingPhase(to) ? checkoutObjection(workflow) : undefined) ??
+    auditObjection(scene) ??
+    (from === 'design' ? planObjection(workflow) : undefined) ??
+    (to === 'git' || to === 'done' ? unfinishedMerge(workflow) : undefined) ??
+    (to === 'git' || to === 'done' ? signOffObjection(workflow, scene.evidence) : undefined) ??
+    (to === 'debug' || (to === 'done' && !couldPublish(scene)) ? undefined : checkpointHold(scene))
+  );
+}
+
+function orderObjection(workflow: Workflow, to: Phase): Objection {
+  const [usual] = successors(workflow);
+  const unchanged = to === 'done' ? ' If the task needs no change at all, run `swarm phase done --no-change`.' : '';
+  return {
+    rule: 'phase.order',
+    reason: `A ${workflow.size} task cannot go from ${workflow.phase} to ${to}; ${usual} comes next.`,
+    next: `Run \`swarm next\`.${unchanged}`,
+  };
+}
+
+function planObjection({ plan, size }: Workflow): Objection | undefined {
+  if (plan || size === 'trivial') return undefined;
+  return {
+    rule: 'plan.missing',
+    reason: 'Design ends with a plan: the steps, the files that each changes, and how to check them.',
+    next: `Write it, or have agent-swarm:architect draft it. ${SET_PLAN}`,
+  };
+}
+
+export function auditObjection({ workflow, config, evidence }: Scene): Objection | undefined {
+  const strays = config.enforcement === 'advisory' ? [] : evidence.audit().strays;
+  if (strays.length === 0) return undefined;
+  const ranScript = evidence.ledger().flatMap((entry) => (entry.kind === 'unknown' ? entry.by : []));
+  const suspect = workflow.delegations.findLast(({ id, zone }) => zone.length > 0 && ranScript.includes(id));
+  const widen = suspect && `If they belong to its work, run \`swarm zone ${suspect.id} add ${someWords(strays)}\`. Otherwise ask`;
+  return {
+    rule: 'audit.stray',
+    reason: `${counted(strays.length, 'file')} outside every zone changed while a command of unknown effect ran: ${listed(strays)}.`,
+    next: `${widen ?? 'Ask'} the person to type /agent-swarm:keep (with --mine for their own edit) or /agent-swarm:restore.`,
+  };
+}
+
+function someWords(paths: string[]): string {
+  return paths.length > 8 ? '<glob>' : paths.map(shellWord).join(' ');
+}
+
+export function unfinishedMerge({ project }: Workflow): Objection | undefined {
+  const operation = operationInProgress(project);
+  return (
+    operation && {
+      rule: 'git.unfinished',
+      reason: `A ${operation} is under way.`,
+      next: `Delegate any conflicted files to agent-swarm:implementer as its Write-zone, \`git add\` them and run \`git ${operation} --continue\`; or run \`git ${operation} --abort\`.`,
+    }
+  );
+}
+
+/** Holds the fix that would be one round more than the limit. Each approval grants one. */
+export function roundsHold({ workflow, config }: Scene, round: number): Hold | undefined {
+  const limit = config.limits.review_rounds;
+  if (limit === null || round <= limit) return undefined;
+  return awaitPerson(workflow, 'review.rounds', { topic: 'rounds', subject: String(round) }, () => {
+    return `Review has sent the work back ${counted(round - 1, 'time')}, and the limit is ${limit}. Approving allows one more round; /agent-swarm:waive and /agent-swarm:stop are the other ways on.`;
+  });
+}
+
+/** Once a workflow ends nothing guards a push, so its exit needs the git checkpoint while there is work to publish. */
+function couldPublish({ workflow: { project }, evidence }: Scene): boolean {
+  if (evidence.isUntouched() || !pushRemote(project)) return false;
+  return evidence.uncommitted().length > 0 || !isPushed(project, 'HEAD');
+}

@@ -1,0 +1,69 @@
+import { type Objection, Refusal, refuse } from '../base/refusal.ts';
+import { lines, listed } from '../base/text.ts';
+import { comesBefore, type Phase, SIZES, type Size } from '../config/phases.ts';
+import { writersObjection } from '../delegation/acceptance.ts';
+import { findCheckout } from '../git/repository.ts';
+import type { Workflow } from '../state/schema.ts';
+import type { Hold } from './approvals.ts';
+import { claimBranch } from './autopilot.ts';
+import { enterPhase } from './enter-phase.ts';
+import { projectRoot } from './project-root.ts';
+import { lookAgain, type OpenScene } from './scene.ts';
+import { groundIn } from './start-workflow.ts';
+
+export type Moved = { hold: Hold; notes?: undefined } | { hold?: undefined; notes: string };
+
+export function requireActive({ status }: Workflow): void {
+  if (status !== 'paused') return;
+  refuse('workflow.paused', 'The workflow is paused.', 'The person resumes it with /agent-swarm:resume.');
+}
+
+/** Moves unless something holds it. A hold is returned, not thrown, so that its question is saved. */
+export function tryMove(scene: OpenScene, to: Phase, hold: Hold | undefined): Moved {
+  if (!hold) return { notes: enterPhase(scene, to) };
+  if (hold.question) scene.workflow.pending = hold.question;
+  return { hold };
+}
+
+export function throwIfHeld(hold: Objection | undefined): void {
+  if (hold) throw new Refusal(hold);
+}
+
+/** Finishes from any phase, provided that nothing has changed. */
+export function finishUnchanged(scene: OpenScene): Moved {
+  throwIfHeld(writersObjection(scene.workflow));
+  if (!scene.evidence.isUntouched()) {
+    const { changes, strays } = scene.evidence.audit();
+    refuse(
+      'phase.changed',
+      `The workflow has made a change: ${listed([...changes.map(({ path }) => path), ...strays]) || 'HEAD has moved'}.`,
+      'Go on with `swarm next`, or take it back with `swarm undo`.',
+    );
+  }
+  return { notes: lines(enterPhase(scene, 'done'), 'Nothing was changed.') };
+}
+
+/** A size is set at the first intake. Later it can only grow, so that no one shrinks a task to get round design. */
+export function setSize(workflow: Workflow, size: Size | undefined): void {
+  if (!size || size === workflow.size) return;
+  const growing = SIZES.indexOf(size) > SIZES.indexOf(workflow.size) && comesBefore(workflow.phase, 'implement');
+  if (workflow.history.length > 1 && !growing) {
+    refuse('size.fixed', `The task was sized ${workflow.size} at intake.`, 'Run the command without --size.');
+  }
+  workflow.size = size;
+}
+
+/** Until it has written anything, a workflow follows its session into another worktree of the same repository. */
+export function followSession(scene: OpenScene, cwd: string): OpenScene {
+  const { workflow, evidence } = scene;
+  const root = projectRoot(cwd);
+  if (root === workflow.project || !findCheckout(root)) return scene;
+  const sameRepository = findCheckout(root)?.commonDir === findCheckout(workflow.project)?.commonDir;
+  const wrote = workflow.delegations.some(({ files, worktree, zone, ended_at }) => files || worktree || (zone[0] && !ended_at));
+  if (!sameRepository || wrote || evidence.ledger().some(({ kind }) => kind === 'wrote')) return scene;
+  Object.assign(workflow, groundIn(root, workflow.id), { gate_run: undefined, reviews: [] });
+  const moved = lookAgain(scene);
+  claimBranch(moved);
+  scene.log({ event: 'decision', what: 'move', detail: root });
+  return moved;
+}

@@ -1,0 +1,82 @@
+import { lines } from '../base/text.ts';
+import { isWritingPhase, type Phase } from '../config/phases.ts';
+import { undecided } from '../delegation/acceptance.ts';
+import { TRIVIAL } from '../evidence/sign-off.ts';
+import { isLive, phaseSince } from '../state/queries.ts';
+import type { Question, Workflow } from '../state/schema.ts';
+import { ASK_THE_PERSON, type Hold } from './approvals.ts';
+import { deliveryObjection } from './delivery.ts';
+import { holdOnMove, successors } from './holds.ts';
+import type { Scene } from './scene.ts';
+
+const DELEGATE_WRITER = 'with a line such as `Write-zone: src/auth/**, test/auth.test.ts` in its prompt';
+const ACCEPT = 'When the work is right, run `swarm accept --all && swarm next`.';
+const NO_CHANGE = 'If it needs no change, answer and run `swarm phase done --no-change`.';
+
+/** What to do in a phase where nothing has been done yet. */
+const OPENINGS: Partial<Record<Phase, string>> = {
+  intake: `Size the task with \`swarm next --size trivial|simple|complex\`. Trivial is up to ${TRIVIAL.files} files and ${TRIVIAL.lines} lines, and goes straight to implement. For outside knowledge first, run \`swarm phase research\`. ${NO_CHANGE}`,
+  research: 'Delegate the open questions to agent-swarm:researcher, then run `swarm next`.',
+  explore:
+    'Have agent-swarm:explorer find the code involved, then run `swarm next`. For debug prints, `swarm phase debug` allows edits that are undone afterwards.',
+  implement: `Delegate to agent-swarm:implementer, ${DELEGATE_WRITER}. Agents with separate zones run in parallel. ${ACCEPT}`,
+  debug: `Delegate the fix to agent-swarm:debugger, ${DELEGATE_WRITER}. ${ACCEPT}`,
+};
+
+export interface Step {
+  /** What stands in the way, if anything does. */
+  hold: Hold | undefined;
+  /** What to do now. */
+  text: string;
+}
+
+/** The hold on the usual way forward. In git that way is to commit and push, and the push has the checkpoint. */
+export function forwardHold(scene: Scene): Hold | undefined {
+  const [to] = successors(scene.workflow);
+  const hold = to && holdOnMove(scene, to);
+  if (to !== 'done' || (hold && !hold.question)) return hold;
+  const delivery = deliveryObjection(scene);
+  return delivery?.rule === 'git.uncommitted' ? delivery : (hold ?? delivery);
+}
+
+export function nextStep(scene: Scene): Step {
+  const { workflow } = scene;
+  const { phase, status, pending } = workflow;
+  const say = (text: string): Step => ({ hold: undefined, text });
+  if (status === 'paused') return say('The workflow is paused. The person resumes it with /agent-swarm:resume.');
+  if (status === 'stopped') return say('The workflow was stopped. /agent-swarm:orchestrate begins another.');
+  if (status === 'done') return say('Tell the person what was done. If CI fails later, `swarm resume` reopens the work.');
+  if (pending && pending.topic !== phase) return { hold: pendingHold(pending), text: ASK_THE_PERSON };
+  if (workflow.bug_hunt && !workflow.delegations.some(isLive)) {
+    return say(`Delegate the probes to agent-swarm:debugger, ${DELEGATE_WRITER}. \`swarm next\` undoes them and returns to explore.`);
+  }
+  const opening = OPENINGS[phase];
+  if (opening && !pending && !hasBegun(workflow)) return say(opening);
+  const hold = forwardHold(scene);
+  if (hold) return { hold, text: hold.rule === 'gates.stale' ? 'Run `swarm next`, which runs them.' : hold.next };
+  if (phase === 'review' && scene.evidence.isUntouched()) {
+    return say('Nothing has changed. If the task needs no change, `swarm next` finishes; otherwise run `swarm phase implement`.');
+  }
+  return say(isWritingPhase(phase) ? 'Delegate what remains, or run `swarm next`.' : 'Run `swarm next`.');
+}
+
+function pendingHold(question: Question): Hold {
+  return { rule: 'person.pending', reason: question.summary, next: ASK_THE_PERSON, question };
+}
+
+function hasBegun(workflow: Workflow): boolean {
+  const worked = workflow.delegations.some(({ started_at, zone, status }) => {
+    const counts = status !== 'cancelled' && (zone.length > 0 || !isWritingPhase(workflow.phase));
+    return counts && started_at >= phaseSince(workflow);
+  });
+  return worked || undecided(workflow).length > 0;
+}
+
+/** Makes a step's question the pending one, and words the step as the end of a reply. */
+export function announceStep(scene: Scene): string {
+  const { hold, text } = nextStep(scene);
+  if (hold?.question || scene.workflow.pending?.topic === scene.workflow.phase) {
+    scene.workflow.pending = hold?.question;
+  }
+  return lines(hold?.reason, `Next: ${text}`);
+}

@@ -1,0 +1,13 @@
+import { homedir } from 'node:os';
+import { resolvePath } from '../effects/resolve-path.ts';
+import { findCheckout } from '../git/repository.ts';
+
+/** The root of the checkout that holds a folder, or the folder itself where there is none. */
+export function projectRoot(cwd: string): string {
+  return resolvePath(findCheckout(cwd)?.root ?? cwd, cwd);
+}
+
+/** A workflow snapshots its whole project, which must therefore not be the home folder or anything above it. */
+export function isTooWide(root: string): boolean {
+  return `${resolvePath(homedir(), root)}/`.startsWith(root.endsWith('/') ? root : `${root}/`);
+}

@@ -1,0 +1,69 @@
+import { Refusal, refuse } from '../base/refusal.ts';
+import { oneLine } from '../base/text.ts';
+import { endDelegation } from '../delegation/lifecycle.ts';
+import { settleAudit } from '../evidence/inspect.ts';
+import { isUnfinished } from '../state/queries.ts';
+import { readableWorkflows, readWorkflow, sessionIds } from '../state/read-workflow.ts';
+import type { Workflow } from '../state/schema.ts';
+import { readClient } from '../state/session-client.ts';
+import { moveWorkflow, updateWorkflow } from '../state/write-workflow.ts';
+import type { Whereabouts } from './find-workflow.ts';
+import { projectRoot } from './project-root.ts';
+import { sceneOf } from './scene.ts';
+import { checkoutObjection, isAttended } from './shared-checkout.ts';
+
+/** Ends a pause, takes a workflow over from another session, or reopens a finished one. */
+export async function resumeWorkflow(where: Whereabouts, from: string | undefined, byPerson: boolean): Promise<Workflow> {
+  const found = candidate(where, from);
+  const { sessionId = found.session_id } = where;
+  const elsewhere = found.session_id !== sessionId;
+  const needsPerson = found.status === 'paused' || (elsewhere && isUnfinished(found) && isAttended(found));
+  if (needsPerson && !byPerson) {
+    const why = found.status === 'paused' ? 'was paused by the person' : 'is live in another session';
+    refuse('person.only', `The workflow "${oneLine(found.task, 60)}" ${why}.`, 'Ask the person to type /agent-swarm:resume.');
+  }
+  const taken = found.status === 'done' && hasChanged(found) ? checkoutObjection(found) : undefined;
+  if (taken) throw new Refusal({ ...taken, next: 'Wait for it to finish, or begin anew in a worktree with `swarm start`.' });
+  return updateWorkflow(elsewhere ? await moveWorkflow(found, sessionId) : found, (workflow, log) => {
+    if (elsewhere) for (const delegation of workflow.delegations) endDelegation(workflow, delegation, true, log);
+    if (workflow.status === 'done') {
+      // What changed while no rules applied is the person's.
+      workflow.baseline.audited_at = Date.now();
+      settleAudit(workflow, sceneOf(workflow).evidence);
+      const to = hasChanged(workflow) ? 'debug' : 'intake';
+      Object.assign(workflow, { phase: to, ended_at: undefined, guarded: false, rounds: 0, nudges: [] });
+      // The person authorised one run, and that run is over.
+      workflow.autopilot = sceneOf(workflow).config.autopilot.enabled || (byPerson && workflow.autopilot);
+      workflow.history.push({ phase: to, at: Date.now() });
+      log({ event: 'phase', from: 'done', to });
+    }
+    noteTranscript(workflow, readClient(sessionId)?.transcript);
+    Object.assign(workflow, { status: 'active', person_turn: false, epoch: workflow.epoch + 1 });
+    log({ event: 'decision', what: 'resume', detail: elsewhere ? `from session ${found.session_id}` : '' });
+    return workflow;
+  });
+}
+
+export function noteTranscript({ transcripts }: Workflow, transcript: string | undefined): void {
+  if (transcript && !transcripts.includes(transcript)) transcripts.push(transcript);
+}
+
+/** One that ended with no change may never have been designed, so it must not reopen past design. */
+function hasChanged({ history }: Workflow): boolean {
+  return history.at(-2)?.phase === 'git';
+}
+
+/** The session's unfinished workflow, else the project's, else the one that finished last. */
+function candidate({ cwd, sessionId }: Whereabouts, from: string | undefined): Workflow {
+  const own = sessionId ? readWorkflow(sessionId) : undefined;
+  if (own && isUnfinished(own) && !from) return own;
+  const root = projectRoot(cwd);
+  const others = readableWorkflows(from ? [from] : sessionIds()).filter(({ project }) => from || project === root);
+  const unfinished = others.filter(isUnfinished);
+  const found =
+    unfinished.find((workflow) => !isAttended(workflow)) ??
+    (own?.status === 'done' && !from ? own : undefined) ??
+    unfinished[0] ??
+    others.find(({ status }) => status === 'done');
+  return found ?? refuse('workflow.none', 'There is no workflow to resume here.', 'Begin one with `swarm start "<task>"`.');
+}

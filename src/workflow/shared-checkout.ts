@@ -1,0 +1,45 @@
+import { statSync } from 'node:fs';
+import type { Objection } from '../base/refusal.ts';
+import { oneLine } from '../base/text.ts';
+import { comesBefore } from '../config/phases.ts';
+import { sessionFile } from '../state/paths.ts';
+import { unfinishedWorkflows } from '../state/read-workflow.ts';
+import type { Workflow } from '../state/schema.ts';
+import { hasLeft, readClient } from '../state/session-client.ts';
+
+/** A workflow that `swarm start` began outside any session has an id with this prefix until a session resumes it. */
+export const TERMINAL_SESSION = 'terminal-';
+/** How long a workflow keeps its checkout after its client has closed. */
+const KEEPS_CHECKOUT_MS = 60 * 60_000;
+
+/** Whether a client may still be driving it. */
+export function isAttended({ session_id }: Workflow): boolean {
+  return !session_id.startsWith(TERMINAL_SESSION) && !hasLeft(readClient(session_id));
+}
+
+function holdsCheckout(other: Workflow): boolean {
+  if (other.status !== 'active' || comesBefore(other.phase, 'implement')) return false;
+  if (isAttended(other)) return true;
+  if (readClient(other.session_id)?.left === 'clear') return false;
+  const savedAt = statSync(sessionFile(other.session_id), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Date.now() - savedAt < KEEPS_CHECKOUT_MS;
+}
+
+/** One workflow writes in a checkout at a time. Of two that have both got that far, the first there goes on. */
+export function checkoutObjection(workflow: Workflow): Objection | undefined {
+  const other = unfinishedWorkflows(workflow.project).find(
+    (one) => one.id !== workflow.id && holdsCheckout(one) && writingSince(one) < writingSince(workflow),
+  );
+  return (
+    other && {
+      rule: 'checkout.taken',
+      reason: `Another workflow is changing this checkout: "${oneLine(other.task, 60)}", in ${other.phase}.`,
+      next: `Call EnterWorktree and run \`swarm next\` there, and this workflow moves with you. Or wait; the person can end the other with /agent-swarm:stop --session ${other.session_id}.`,
+    }
+  );
+}
+
+function writingSince({ history }: Workflow): number {
+  const lastReading = history.findLastIndex(({ phase }) => phase === 'done' || comesBefore(phase, 'implement'));
+  return history[lastReading + 1]?.at ?? Number.POSITIVE_INFINITY;
+}

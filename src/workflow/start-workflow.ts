@@ -1,0 +1,105 @@
+import { digest } from '../base/digest.ts';
+import { refuse } from '../base/refusal.ts';
+import { lines, listed } from '../base/text.ts';
+import { type Layers, loadLayers, PROJECT_CONFIG } from '../config/load-config.ts';
+import type { Size } from '../config/phases.ts';
+import { detectGates } from '../evidence/gates/detect-gates.ts';
+import { snapshotsOf } from '../evidence/snapshots/snapshots.ts';
+import { dirtyFiles, findCheckout, headCommit } from '../git/repository.ts';
+import { logEvent } from '../state/event-log.ts';
+import { addToLedger } from '../state/ledger.ts';
+import { STATE_VERSION, type Workflow } from '../state/schema.ts';
+import { readClient } from '../state/session-client.ts';
+import { placeWorkflow } from '../state/write-workflow.ts';
+import { autopilotGrant, claimBranch } from './autopilot.ts';
+import { gatesLine } from './checkpoints.ts';
+import type { Whereabouts } from './find-workflow.ts';
+import { isTooWide, projectRoot } from './project-root.ts';
+import { sceneOf } from './scene.ts';
+import { TERMINAL_SESSION } from './shared-checkout.ts';
+
+export interface Opening {
+  task: string;
+  size?: Size;
+  autopilot?: boolean;
+}
+
+/** Begins a workflow at intake, and says what it found in the project. */
+export async function startWorkflow(opening: Opening, where: Whereabouts): Promise<{ workflow: Workflow; facts: string }> {
+  const project = projectRoot(where.cwd);
+  if (isTooWide(project)) {
+    refuse(
+      'project.too-wide',
+      `The project would be all of ${project}, which holds the home folder.`,
+      "Start from the project's own folder, after `git init` there if it has no repository.",
+    );
+  }
+  const layers = loadLayers(project);
+  const now = Date.now();
+  const id = `${new Date(now).toISOString().slice(0, 10)}-${digest(`${now} ${process.pid} ${Math.random()}`).slice(0, 10)}`;
+  const session_id = where.sessionId ?? TERMINAL_SESSION + id;
+  const transcript = readClient(session_id)?.transcript;
+  const workflow: Workflow = {
+    version: STATE_VERSION,
+    id,
+    session_id,
+    task: opening.task,
+    size: opening.size ?? 'simple',
+    phase: 'intake',
+    status: 'active',
+    autopilot: opening.autopilot || layers.config.autopilot.enabled,
+    started_at: now,
+    history: [{ phase: 'intake', at: now }],
+    transcripts: transcript ? [transcript] : [],
+    ...groundIn(project, id),
+    gates: layers.config.gates ?? detectGates(project),
+    epoch: 0,
+    person_turn: false,
+    nudges: [],
+    guarded: false,
+    approvals: {},
+    delegations: [],
+    queue: [],
+    waived_gates: [],
+    reviews: [],
+    rounds: 0,
+    undos: [],
+  };
+  const scene = sceneOf(workflow, layers.config);
+  claimBranch(scene);
+  await placeWorkflow(workflow);
+  logEvent(id, { event: 'phase', from: null, to: 'intake' });
+  const facts = lines(
+    !findCheckout(project) && 'This folder is no git repository, so the workflow ends without a commit.',
+    gatesLine(workflow),
+    projectFacts(layers),
+    workflow.autopilot && autopilotGrant(scene),
+  );
+  return { workflow, facts };
+}
+
+/** Measures a workflow's change from a checkout as it is now. What is dirty there is the person's. */
+export function groundIn(project: string, id: string): Pick<Workflow, 'project' | 'baseline' | 'start_head' | 'branch'> {
+  const head = headCommit(project);
+  const baseline = { tree: snapshotsOf(project, id).take(), head, audited_at: Date.now() };
+  addToLedger(id, { kind: 'personal', paths: dirtyFiles(project).map(({ path }) => path) });
+  return { project, baseline, start_head: head, branch: undefined };
+}
+
+function projectFacts({ config, project, ignored }: Layers): string {
+  const agents = Object.entries(project.agents ?? {}).map(([name, { write_zones }]) =>
+    write_zones?.length ? `${name} (${write_zones.join(', ')})` : name,
+  );
+  const phaseZones = Object.entries(project.phases ?? {}).flatMap(([phase, settings]) =>
+    (settings?.write_zones ?? []).map((glob) => `${glob} in ${phase}`),
+  );
+  const facts = {
+    'Parent zones, which only the main thread writes': config.parent_zones,
+    'Also open to the main thread': phaseZones,
+    'Shared zones': project.shared_zones ?? [],
+    'Agents that the project configures': agents,
+    Routing: config.routing.map(({ pattern, targetAgent }) => `${pattern} → ${targetAgent}`),
+    [`Ignored in ${PROJECT_CONFIG}, as looser than the person's settings`]: ignored,
+  };
+  return lines(...Object.entries(facts).map(([title, items]) => items.length > 0 && `${title}: ${listed(items, 20)}.`));
+}

@@ -1,0 +1,38 @@
+import expandBraces from 'brace-expansion';
+import picomatch from 'picomatch';
+
+/** Globs relative to the project's root. Only `*`, `**`, `?` and `{a,b}` are special, so `app/[id]` is a plain path. */
+export type Zone = readonly string[];
+
+export const WILDCARD = /[*?]/;
+
+/** The zone's patterns with braces expanded. A pattern with no wildcard names a path and all that is under it. */
+export function patternsOf(zone: Zone): string[] {
+  return zone
+    .map((glob) => glob.replaceAll('\\', '/'))
+    .flatMap((glob) => (glob.includes('{') ? expandBraces(glob) : glob))
+    .map((glob) => glob.replace(/^(\.\/)+/, '').replace(/\/$/, '/**'))
+    .map((glob) => (glob === '' || glob === '.' ? '**' : glob));
+}
+
+function matches(pattern: string, path: string): boolean {
+  const folder = pattern.replace(/\/\*\*$/, '');
+  if (!WILDCARD.test(folder)) return path === folder || path.startsWith(`${folder}/`);
+  return pattern === '**' || picomatch.isMatch(path || '.', pattern.replace(/[()[\]{}!+@|"]/g, '\\$&'), { dot: true });
+}
+
+export function covers(zone: Zone, path: string): boolean {
+  return patternsOf(zone).some((pattern) => matches(pattern.normalize(), path.normalize()));
+}
+
+/** Whether `outer` covers every path that `inner` does. It tries paths that nothing but a wildcard can match. */
+export function contains(outer: Zone, inner: Zone): boolean {
+  const probe = (pattern: string, depth: number): string =>
+    pattern.replaceAll('**', Array(depth).fill('*').join('/')).replaceAll('*', '\x01\x01\x01').replaceAll('?', '\x01');
+  return patternsOf(inner).every((pattern) => covers(outer, probe(pattern, 1)) && covers(outer, probe(pattern, 9)));
+}
+
+/** The zone of everything under a folder. */
+export function under(folder: string): Zone {
+  return [folder ? `${folder}/**` : '**'];
+}

@@ -1,0 +1,39 @@
+import { posix } from 'node:path';
+import { refuse } from '../base/refusal.ts';
+import { oneLine } from '../base/text.ts';
+import { resolvePath, respell } from '../effects/resolve-path.ts';
+import { locator } from './locate.ts';
+
+const MOST_GLOBS = 200;
+const MOST_CHARACTERS = 300;
+const MOST_BRACE_GROUPS = 3;
+const EXAMPLE = 'Name paths or globs from the project root, such as `src/auth/**, test/auth.test.ts`.';
+
+/** The entries of a comma-separated list as a model writes it, perhaps in quotes or with a closing "ONLY." */
+export function splitZone(text: string): string[] {
+  return text
+    .replace(/(\s+only)?(?<=[^.\s])\.?\s*$/i, '')
+    .split(/,(?![^{]*})/)
+    .map((entry) => entry.trim().replace(/^([`'"])(.*)\1$/, '$2'))
+    .filter((entry) => entry && entry.toLowerCase() !== 'none');
+}
+
+/** Globs as the project's root sees them. Each must lie inside the project. */
+export function parseZone(entries: string[], project: string): string[] {
+  if (entries.length > MOST_GLOBS) refuse('zone.invalid', `A zone holds at most ${MOST_GLOBS} entries.`, EXAMPLE);
+  return [...new Set(entries.map((entry) => parseGlob(entry, project)))];
+}
+
+function parseGlob(entry: string, project: string): string {
+  const invalid = (cause: string): never => refuse('zone.invalid', `The zone "${oneLine(entry)}" ${cause}.`, EXAMPLE);
+  if (entry.length > MOST_CHARACTERS) invalid(`is longer than ${MOST_CHARACTERS} characters`);
+  if (entry.split('{').length > MOST_BRACE_GROUPS + 1) invalid(`has more than ${MOST_BRACE_GROUPS} brace groups`);
+  if (entry.startsWith('!')) invalid('is an exclusion, and a zone can only include');
+  const glob = posix.normalize(respell(entry).replaceAll('\\', '/'));
+  const [, fixed = '', wild = ''] = /^(.*?)((?:^|\/)[^/]*[*?{].*)?$/s.exec(glob) ?? [];
+  if (wild.includes('..')) invalid('has ".." beside a wildcard');
+  const place = locator(project)(resolvePath(fixed || (wild.startsWith('/') ? '/' : '.'), project));
+  if (!place) return invalid('lies outside the project');
+  const path = posix.join(place.path, wild.replace(/^\//, '') || (glob.endsWith('/') ? '**' : ''));
+  return path === '.' ? '**' : path;
+}
