@@ -17,6 +17,9 @@ function rule(source: string, replacement: string, flags = 'g'): Rule {
 
 function contentRules(): Rule[] {
   return [
+    // Where one line opens two heredocs, the first's end is not the end of the text.
+    rule(String.raw`((?<!<)<<[^<\n][^\n]*<<[^<\n][^\n]*)\n[^]*`, `$1 ${OMITTED}`),
+    rule(String.raw`(^|[;\n{]\s*)(?:'[^']*'|"[^"]*")(?=\s*>)`, `$1${OMITTED}`),
     rule(
       String.raw`(?<!<)(<<-?[ \t]*\\?(['"]?)([^\s'"<;&|)]+)\2[^\n]*)\n[^]*?(?:(?<=\n)\t*\3(?=\n|$)|$)`,
       `$1 ${OMITTED}`,

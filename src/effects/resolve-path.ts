@@ -68,8 +68,9 @@ function follow(path: string, linksLeft: number): string {
       continue;
     }
     const next = joined(found, name);
-    const real = realPath(next);
-    if (real === undefined && linksLeft > 0 && entryKind(next) === 'link') {
+    const kind = entryKind(next);
+    const real = kind && realPath(next);
+    if (real === undefined && linksLeft > 0 && kind === 'link') {
       const target = [readlinkSync(next), ...names.slice(index + 1)].join('/');
       return follow(absolutePath(target, found), linksLeft - 1);
     }

@@ -9,6 +9,8 @@ import { expandBraces } from './braces.ts';
 const BREAK = '\x01';
 /** The file that a process substitution is taken to be. */
 const PIPE = `${TEMPORARY}/pipe`;
+const WORDS_PER_STEP = 5;
+const CHARACTERS_PER_STEP = 1000;
 const QUOTED = new Set(['Literal', 'SingleQuoted', 'DoubleQuoted', 'AnsiCQuoted', 'LocaleString']);
 
 /** Turns words into the text that a program would get. Substitutions are read, in a child shell, as they are met. */
@@ -20,6 +22,12 @@ export class Expander {
 
   /** A word as arguments: with braces, splitting and globs. */
   words(word: Word): string[] {
+    const words = this.split(word);
+    this.scope.line.step(words.length / WORDS_PER_STEP);
+    return words;
+  }
+
+  private split(word: Word): string[] {
     const { parts } = word;
     if (!parts || parts.every((part) => QUOTED.has(part.type))) {
       const text = this.unsplit(word);
@@ -38,7 +46,9 @@ export class Expander {
   joined(parts: readonly WordPart[]): string {
     let text = '';
     for (const part of parts) text += this.value(part);
-    return text.length > MOST_CHARACTERS ? HOLE : text;
+    if (text.length > MOST_CHARACTERS) return HOLE;
+    this.scope.line.step(text.length / CHARACTERS_PER_STEP);
+    return text;
   }
 
   /** Reads the substitutions under a node whose value is of no interest. */
@@ -69,7 +79,9 @@ export class Expander {
       const value = this.value(part);
       return QUOTED.has(part.type) ? escaped(value) : value.replace(/[\\{},]/g, '\\$&').replace(/\s+/g, BREAK);
     });
-    return pieces.join('');
+    const pattern = pieces.join('');
+    this.scope.line.step(pattern.length / CHARACTERS_PER_STEP);
+    return pattern;
   }
 
   private value(part: WordPart): string {
@@ -125,7 +137,7 @@ export class Expander {
     const operand = operation.type === 'Remove' ? operation.operand : operation.pattern;
     const pattern = operand.parts ? this.pattern(operand.parts) : operand.text;
     const replacement = operation.type === 'Replace' ? this.text(operation.replacement) : '';
-    const source = isShown(pattern) && value.length < 4096 ? patternSource(pattern) : undefined;
+    const source = isShown(pattern) && value.length < 256 ? patternSource(pattern, 2) : undefined;
     if (source === undefined) return HOLE;
     const edit = (each: string): string => edited(each, operation.operator, source, replacement);
     return value.split(BREAK).map(edit).join(BREAK);

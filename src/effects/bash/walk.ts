@@ -32,19 +32,25 @@ export function walk(node: SyntaxNode, scope: Scope, input?: Input): string {
     case 'Redirected':
       return redirected(node.redirects, scope, input, (given) => walk(node.command, scope, given));
     case 'If':
-      return perhaps(scope, () => each([node.clause, node.then, ...node.elif, node.else]));
+      each([node.clause]);
+      return perhaps([node.then, ...node.elif, node.else], scope, input);
     case 'Elif':
       return each([node.clause, node.then]);
     case 'Case':
       expander(scope).visit(node.word);
-      return perhaps(scope, () => each(node.items.map((item) => item.body)));
+      return perhaps(
+        node.items.map((item) => item.body),
+        scope,
+        input,
+      );
     case 'While':
-      return perhaps(scope, () => each([node.clause, node.body]));
+      each([node.clause]);
+      return perhaps([node.body], scope, input);
     case 'For':
       return loop(node, scope, input);
     case 'Select':
     case 'ArithmeticFor':
-      return perhaps(scope, () => each([node.body]));
+      return perhaps([node.body], scope, input);
     case 'Function':
       scope.functions.set(node.name.value, (caller, given) => walk(node.body, caller, given));
       return '';
@@ -68,11 +74,20 @@ function noteErrors({ errors = [] }: ParsedScript, scope: Scope): void {
   if (errors.length > 0) scope.unknown();
 }
 
-/** Every branch is read. A variable that one of them changes could afterwards have either value. */
-function perhaps(scope: Scope, read: () => string): string {
-  const before = new Map(scope.variables);
-  read();
-  for (const [name, value] of scope.variables) if (before.get(name) !== value) scope.variables.set(name, [HOLE]);
+/** Every branch is read from the same start. A variable that one of them changes could afterwards have either value. */
+function perhaps(branches: (SyntaxNode | undefined)[], scope: Scope, input: Input | undefined): string {
+  const start = scope.fork();
+  for (const branch of branches.filter((each) => each !== undefined)) {
+    const end = start.fork();
+    walk(branch, end, input);
+    for (const [name, value] of end.variables)
+      if (start.variables.get(name) !== value) scope.variables.set(name, [HOLE]);
+    for (const [name, body] of end.functions) scope.functions.set(name, body);
+    if (end.cwd === start.cwd) continue;
+    // The line most likely goes on in the new directory, but it may not.
+    scope.cwd = end.cwd;
+    scope.unknown();
+  }
   return HOLE;
 }
 

@@ -1,7 +1,8 @@
 import { beforeWildcard, HOLE, SOME_FILE } from '../shell/holes.ts';
 import type { Line } from '../shell/scope.ts';
 
-const STRING = String.raw`'''[^]*?'''|"""[^]*?"""|'(?:\\[^]|[^'\\\n])*'|"(?:\\[^]|[^"\\\n])*"|\x60(?:\\[^]|[^\x60\\])*\x60`;
+// A string that never closes ends with its line or the script, which keeps the scan linear.
+const STRING = String.raw`('{3}|"{3})[^]*?(?:\3|(?![^]))|'(?:\\[^]|[^'\\\n])*'?|"(?:\\[^]|[^"\\\n])*"?|\x60(?:\\[^]|[^\x60\\])*\x60?`;
 const SLASH_COMMENT_OR_REGEX = String.raw`(?<![\\:])//.*|/\*[^]*?(?:\*/|$(?![^]))|(?<=[(,=]\s?)/(?:\\.|[^/\\\n])+/`;
 const HASH_COMMENT = String.raw`(?<=^|\s)#.*`;
 const DEFINITION = /\b(?:def|function) +(\w+) *\(|\b(?:const|let) +(\w+) *= *(?:async *)?\((?=[\w\s,]{0,200}\) *=>)/g;
@@ -14,6 +15,7 @@ const SAME_PATH =
 const LISTING = /^(?:(.+)\.)?(r?glob|iglob|globSync|iterdir|walk|readdirSync|listdir)\((.*)\)$/;
 const MOST_LIST_CHARACTERS = 2000;
 const MOST_INDIRECTIONS = 8;
+const DEFINITION_COST = 4;
 
 /** Where a name gets its value: from the expression at `at`, or as a parameter of the function defined there. */
 interface Binding {
@@ -53,6 +55,7 @@ export class Code {
     for (const { 0: whole, 1: declared, 2: arrow, index } of this.text.matchAll(DEFINITION)) {
       const of = (declared ?? arrow) as string;
       const at = index + whole.length;
+      line.step(DEFINITION_COST);
       this.functions.add(of);
       for (const [place, name] of this.listAt(at).entries())
         this.bind(name.replace(/\W.*/s, ''), { at, parameter: { of, place } });

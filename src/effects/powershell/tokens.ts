@@ -6,7 +6,7 @@ export interface Token {
   text: string;
 }
 
-const HERE_STRING = String.raw`@'\r?\n[^]*?\n'@|@"\r?\n[^]*?\n"@`;
+const HERE_STRING = String.raw`@'\r?\n[^]*?(?:\n'@|$)|@"\r?\n[^]*?(?:\n"@|$)`;
 const QUOTED = String.raw`'(?:''|[^'])*'|"(?:\x60[^]|""|[^"\x60])*"`;
 const TOKEN = new RegExp(
   String.raw`<#[^]*?#>|#.*|\x60\r?\n|[\d*]?>&\d|([\d*]?>>?)|(&&|\|\||[$@]?\(|@?\{|[;|&)}\n=,])|(${HERE_STRING}|\$[\w:]+(?=\s*=)|(?:${QUOTED}|\$\{[^}]*\}|\x60.|[^\s;|&(){}<>,'"\x60])+)`,

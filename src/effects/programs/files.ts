@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { entryKind } from '../resolve-path.ts';
 import type { Call, Program, Table } from '../shell/call.ts';
 import { HOLE, isShown } from '../shell/holes.ts';
-import { changes, generates, nothing, writes, writesOperand } from './actions.ts';
+import { changes, generates, nothing, writes } from './actions.ts';
 import { harms } from './git-harms.ts';
 import { patches } from './patch.ts';
 
@@ -48,7 +48,6 @@ export const FILES: Table = {
     does: patch,
   },
   apply_patch: (call) => patches(call, undefined, 0),
-  'xattr setfacl': { when: '-w -d -c -m -x -b', does: writesOperand(-1) },
   'ssh-keygen': {
     takes: '-f',
     unless: '-l -y -F -R',

@@ -40,7 +40,7 @@ function runsCode(options: string): Action {
 /** After `-m name` or `-c code`, the arguments are no longer Python's. */
 function python(call: Call): void {
   const at = call.args.findIndex(
-    (word, index) => !/^-[WX]$/.test(call.args[index - 1] ?? '') && /^(?:-[a-zA-Z]*[mc]|-$|[^-])/.test(word),
+    (word, index) => !/^-[WX]$/.test(call.args[index - 1] ?? '') && /^(?:-[bBdEiIOPqsSuv]*[mc]|-$|[^-])/.test(word),
   );
   const [word = '-', ...rest] = at < 0 ? [] : call.args.slice(at);
   const [, option, joined] = /^-[a-zA-Z]*?([mc])(.*)$/s.exec(word) ?? [];

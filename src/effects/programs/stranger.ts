@@ -46,7 +46,7 @@ function guess(call: Call): void {
     name.startsWith('create-') || call.has('--init') || MAKING_VERB.test(verbs[0] ?? '') || verbs[1] === 'init';
   const outputs = call.has('--dry-run')
     ? []
-    : call.values(OUTPUTS).filter((path) => looksLikeFile(path) || /^[^=:]*\/[^=:]*$/.test(path));
+    : call.values(OUTPUTS).filter((path) => looksLikeFile(path) || (path.includes('/') && !/[=:]/.test(path)));
   for (const path of outputs) scope.write(path, looksLikeFile(path) ? 'named' : 'unnamed');
   if ((fixes || makes) && !call.has(`${OUTPUTS} ${call.program.fills}`) && !args.some((word) => CHECKS.test(word))) {
     const named = fixes ? paths.filter((path) => scope.exists(path)) : [];

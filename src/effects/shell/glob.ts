@@ -6,16 +6,15 @@ import type { Scope } from './scope.ts';
 // In a pattern, a backslash marks a character that was quoted.
 const WILDCARD = /^(?:\\.|[^\\*?[])*(?:[*?]|\[.+\])/s;
 const TOKEN = /\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|\*+|./gs;
-const MOST_STARS = 4;
 
 export function unescaped(pattern: string): string {
   return pattern.replace(/\\(.)/gs, '$1');
 }
 
 /** The source of a regular expression for a pattern; `undefined` for one that could be slow to match. */
-export function patternSource(pattern: string): string | undefined {
+export function patternSource(pattern: string, mostStars = 3): string | undefined {
   const tokens = pattern.match(TOKEN) ?? [];
-  if (pattern.length > 255 || tokens.filter((token) => token[0] === '*').length > MOST_STARS) return undefined;
+  if (pattern.length > 255 || tokens.filter((token) => token[0] === '*').length > mostStars) return undefined;
   return tokens.map(tokenSource).join('');
 }
 

@@ -15,7 +15,7 @@ export function allShown(words: string[]): string[] | null {
 
 /** A pattern that a program expands by itself, such as `src/*.ts` in quotes, cut where it stops being a path. */
 export function beforeWildcard(pattern: string): string {
-  const at = pattern.search(/[*?]|\{[^}]*,/);
+  const at = pattern.search(/[*?]|\{[^{}]*,/);
   return at < 0 ? pattern : `${pattern.slice(0, at) || './'}${HOLE}`;
 }
 

@@ -28,6 +28,7 @@ export class Line {
   /** Files and folders that earlier commands of the line make, which are not on disk yet. */
   readonly contents = new Map<string, string>();
   readonly folders = new Set<string>([TEMPORARY]);
+  readonly resolved = new Map<string, string>();
   listingsLeft = MOST_LISTED;
 
   private steps = 0;
@@ -38,8 +39,10 @@ export class Line {
     readonly readers: Readers,
   ) {}
 
-  step(): void {
-    if (++this.steps > MOST_STEPS) throw new OverLimit(`it has more than ${MOST_STEPS} commands and paths`);
+  /** A command or a path is one step, and words cost by their number and length. */
+  step(cost = 1): void {
+    this.steps += cost;
+    if (this.steps > MOST_STEPS) throw new OverLimit(`it expands to more than ${MOST_STEPS} commands and paths`);
   }
 
   /** The values to read a loop's body with. Once the line has cost much, one value stands for all the rest. */
@@ -96,7 +99,9 @@ export class Scope {
   locate(path: string): string | undefined {
     if (path.startsWith(HOLE)) return undefined;
     // The shell has expanded `~` by now, so one that is left is an ordinary name.
-    const absolute = absolutePath(path.startsWith('~') ? `./${path}` : path, this.cwd);
+    const relative = path.startsWith('~') ? `./${path}` : path;
+    // Within a name, as in `old-$file`, some file is only a hole.
+    const absolute = absolutePath(relative.replace(/(?<=[^/.])\.\/\0/g, HOLE), this.cwd);
     return absolute.startsWith(HOLE) ? undefined : absolute;
   }
 
@@ -105,7 +110,10 @@ export class Scope {
     this.line.step();
     const absolute = this.locate(path) ?? this.line.start;
     const hole = absolute.indexOf(HOLE);
-    return resolvePath(hole < 0 ? absolute : absolute.slice(0, absolute.lastIndexOf('/', hole) + 1), '/');
+    const shown = hole < 0 ? absolute : absolute.slice(0, absolute.lastIndexOf('/', hole) + 1);
+    const real = this.line.resolved.get(shown) ?? resolvePath(shown, '/');
+    this.line.resolved.set(shown, real);
+    return real;
   }
 
   exists(path: string): boolean {
@@ -162,8 +170,8 @@ export class Scope {
     if (absolute === undefined || path === '' || STREAM.test(absolute)) return;
     const real = this.resolve(path);
     if (!isShown(absolute)) this.emit({ kind: 'write', path: real, extent: how === 'folder' ? how : 'unnamed' });
-    else if (how === 'entry') this.emit({ kind: 'write', path: resolveEntry(absolute, '/'), extent: 'named' });
-    else this.emit({ kind: 'write', path: real, extent: how });
+    else if (how !== 'entry') this.emit({ kind: 'write', path: real, extent: how });
+    else this.emit({ kind: 'write', path: real === absolute ? real : resolveEntry(absolute, '/'), extent: 'named' });
     this.line.contents.delete(real);
   }
 }

@@ -1,0 +1,31 @@
+import { tableExamples } from '../../../test/harness/command-examples.ts';
+import { BUILTINS } from './builtins.ts';
+
+tableExamples(BUILTINS, [
+  ['true; exit 0', ''],
+  ['test -f a.txt -o -f b.txt', ''],
+  ['export "OUT=docs/a.md"; touch $OUT', 'write docs/a.md'],
+  ['cd docs; touch a.md; cd -; touch b.md', 'write docs/a.md; write b.md'],
+  ['cd "$SOMEWHERE" && touch a.md', 'unknown'],
+  ['cd missing; touch a.md', 'unknown; write missing/a.md'],
+  ['pushd src; touch a.ts; popd; touch b.ts', 'write src/a.ts; write b.ts'],
+  ['touch "$(pwd)/a.md"', 'write a.md'],
+  ['set -- a.md b.md; shift 1; touch "$@"', 'write b.md'],
+  ['d=docs/; unset d; touch "${d}a.md"', 'write a.md'],
+  ['echo a.md | { read f; touch "$f"; }', 'write a.md'],
+  ['let n=n+1', ''],
+  ['$(which rm) README.md', 'write README.md'],
+  ['printf -v f \'docs/%s.md\' a; touch "$f"', 'write docs/a.md'],
+  ["trap 'rm README.md' EXIT", 'write README.md'],
+  ["eval 'cd docs'; touch a.md", 'write docs/a.md'],
+  ['source .venv/bin/activate', ''],
+  ['source scripts/env.bash', 'unknown'],
+  ['t=$(mktemp); date > "$t"; mv "$t" docs/a.md', 'write docs/a.md'],
+  ['touch "$(dirname src/app.ts)/$(basename docs/guide.md .md).ts"', 'write src/guide.ts'],
+  ['rm "$(realpath src/../README.md)"', 'write README.md'],
+  ["trap 'rm -f /tmp/lock' EXIT; ls", 'write outside'],
+  ["alias nuke='git reset --hard'", ''],
+  ['eval "echo x > a.txt"', 'write a.txt'],
+  ["source <(echo 'rm README.md')", 'write README.md'],
+  ['mktemp docs/x.XXXX', 'unnamed docs'],
+]);

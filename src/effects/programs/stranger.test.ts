@@ -1,0 +1,26 @@
+import { examples } from '../../../test/harness/command-examples.ts';
+
+examples([
+  ['./scripts/build.sh', 'unknown'],
+  ['./install README.md docs', 'unknown'],
+  ['newtool --version', ''],
+  ['newtool --fix src', 'write src; unknown'],
+  ['newtool fmt --check', 'unknown'],
+  ['newtool init', 'unnamed .; unknown'],
+  ['newtool -o json', 'unknown'],
+  ['node scripts/cli.js init', 'unknown'],
+  ['some-wrapper --quiet git reset --hard', 'unknown; git loses-work'],
+  ['zipinfo /tmp/a.zip', 'unknown'],
+  ['python -m http.server 8000', 'unknown'],
+  ['ctest --output-on-failure', 'unknown'],
+  ['vendor/bin/phpunit', 'unknown'],
+  ['datamodel-codegen --input a.json --output m.py', 'write m.py; unknown'],
+  ['cz bump', 'unnamed .; unknown'],
+  ['pybabel extract -o messages.pot .', 'write messages.pot; unknown'],
+  ['rspec --init', 'unnamed .; unknown'],
+  ['spring init demo', 'unnamed .; unknown'],
+  ['nuget restore -PackagesDirectory packages && dotnet new sln -n A', 'unknown; unnamed A'],
+  ['terraform-docs markdown . --output-file README.md', 'write README.md; unknown'],
+  ['cwebp a.png -o docs/a.webp', 'write docs/a.webp; unknown'],
+  ["comby 'a(:[x])' 'b(:[x])' .ts -in-place", 'unnamed .; unknown'],
+]);

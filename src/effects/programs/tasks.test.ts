@@ -1,0 +1,33 @@
+import { tableExamples } from '../../../test/harness/command-examples.ts';
+import { TASKS } from './tasks.ts';
+
+tableExamples(TASKS, [
+  ['just fmt', 'unnamed .; unknown'],
+  ['just test', 'unknown'],
+  ['bazel run //:gazelle', 'unnamed .'],
+  ['meson init', 'unnamed .'],
+  ['sbt scalafmtAll', 'unnamed .'],
+  ['lint-staged', 'unnamed .'],
+  ['tox -e py311', 'unknown'],
+  ['rake -T', ''],
+  ['mvn -q test -Dtest=FormatTest', 'unknown'],
+  ['mvn spotless:check', 'unknown'],
+  ['mvn dependency:tree', 'unknown'],
+  ["./gradlew test --tests '*Fix*'", 'unknown'],
+  ['./gradlew spotlessCheck ktlintCheck', 'unknown'],
+  ['cmake --build build -j4', 'unknown'],
+  ['make format-check', 'unknown'],
+  ['pre-commit autoupdate', 'write .pre-commit-config.yaml'],
+  ['mvn spotless:apply', 'unnamed .; unknown'],
+  ['./mvnw versions:set -DnewVersion=2', 'unnamed .; unknown'],
+  ['mvn com.spotify.fmt:fmt-maven-plugin:format', 'unnamed .; unknown'],
+  ['./gradlew :app:spotlessApply', 'unnamed .; unknown'],
+  ['gradle wrapper --gradle-version 8.5', 'unnamed .; unknown'],
+  ['cmake -S . -B build', 'unknown; unnamed build'],
+  ['make fmt', 'unnamed .; unknown'],
+  ['mvn -N wrapper:wrapper', 'unnamed .; unknown'],
+  ['mvn release:prepare', 'unnamed .; unknown'],
+  ['./gradlew ktlintFormat', 'unnamed .; unknown'],
+  ['pre-commit uninstall', 'git skips-hooks'],
+  ['lerna run test', 'unknown'],
+]);
