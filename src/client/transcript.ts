@@ -52,7 +52,10 @@ export function readRows(path: string, from: number, mark = '"message"'): { rows
     const bytes = buffer.subarray(0, readSync(file, buffer, 0, buffer.length, start));
     // A last line with no newline may be half written. It is read again next time, which changes no count.
     const offset = start + bytes.lastIndexOf('\n') + 1;
-    const lines = bytes.toString().split('\n').filter((line) => line.includes(mark));
+    const lines = bytes
+      .toString()
+      .split('\n')
+      .filter((line) => line.includes(mark));
     return { rows: lines.flatMap((line) => parseJsonLines<Line>(line)).flatMap(toRow), offset };
   } finally {
     closeSync(file);

@@ -19,7 +19,11 @@ export function requireDelegation(workflow: Workflow, id: string): Delegation {
 export function requireFinishedWriter(workflow: Workflow, id: string): Delegation {
   const delegation = requireDelegation(workflow, id);
   if (isLive(delegation)) {
-    refuse('delegation.running', `${nameOf(delegation)} is still running.`, 'Wait for its report, or end it with TaskStop.');
+    refuse(
+      'delegation.running',
+      `${nameOf(delegation)} is still running.`,
+      'Wait for its report, or end it with TaskStop.',
+    );
   }
   if (delegation.zone.length === 0 || delegation.status === 'cancelled') {
     refuse('delegation.read-only', `${nameOf(delegation)} wrote nothing to decide on.`, 'Run `swarm status`.');
@@ -82,7 +86,12 @@ export function writersObjection(workflow: Workflow): Objection | undefined {
 }
 
 /** Merges a worktree's work into the project. From then on the delegation's snapshots are the project's. */
-export function mergeWorktree(workflow: Workflow, delegation: Delegation, { snapshots }: Evidence, shared: string[]): void {
+export function mergeWorktree(
+  workflow: Workflow,
+  delegation: Delegation,
+  { snapshots }: Evidence,
+  shared: string[],
+): void {
   const { id, worktree, before, after, zone } = delegation;
   if (!worktree || !before || !after) return;
   const paths = delegationChanges(workflow, delegation).map(({ path }) => path);

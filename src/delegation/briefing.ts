@@ -36,7 +36,9 @@ export function briefing(input: BriefingInput): string {
     toolHint,
     !isOwnAgent(agent) && 'End with a short report: what you found or changed, as file:line, and what is left.',
     context !== 'minimal' && section('The whole task', clip(workflow.task, CAPS.finding)),
-    showPlan ? section('The plan', workflow.plan?.text) : needsPlan && workflow.plan && '`swarm plan show` prints the plan.',
+    showPlan
+      ? section('The plan', workflow.plan?.text)
+      : needsPlan && workflow.plan && '`swarm plan show` prints the plan.',
     history(workflow, delegation),
     agent === 'reviewer' && reviewScope(workflow, evidence),
     workflow.phase === 'debug' && gateFailures(workflow),
@@ -65,7 +67,8 @@ function history(workflow: Workflow, { repairs, continues }: Delegation): string
   const report = continues && (readReport(workflow.id, continues) || 'It left no report.');
   return lines(
     rejected && section(`This is the one repair of ${rejected.id}, which was rejected because`, rejected.rejection),
-    report && section(`You carry on from ${continues}, whose changes are in place. Its report`, clip(report, CAPS.report)),
+    report &&
+      section(`You carry on from ${continues}, whose changes are in place. Its report`, clip(report, CAPS.report)),
   );
 }
 

@@ -75,7 +75,12 @@ export function standingOf(
   if (meter.streak && meter.streak.count > 1 && meter.streak.call === signatureOf(call.tool, call.input)) {
     const { count, barren } = meter.streak;
     const limit = barren ? REPEATS.barren : REPEATS.other;
-    gauges.push({ cause: 'repeat', used: count, limit, text: `${count} of ${limit} tries of one call with one result` });
+    gauges.push({
+      cause: 'repeat',
+      used: count,
+      limit,
+      text: `${count} of ${limit} tries of one call with one result`,
+    });
   }
   return { turn, measured, gauges };
 }

@@ -29,7 +29,8 @@ export async function beforeTool(event: HookEvent): Promise<HookReply> {
     ? await identifyAgent(event, agentId, sceneOf(workflow))
     : { scene: sceneOf(workflow), delegation: undefined, hold: undefined };
   const active = workflow.status === 'active';
-  const standing = delegation && active ? standingOf(scene.workflow, scene.config, delegation, { id, tool, input }) : undefined;
+  const standing =
+    delegation && active ? standingOf(scene.workflow, scene.config, delegation, { id, tool, input }) : undefined;
   const situation = { ...situate(event, understanding, { agentId, delegation }, scene), standing };
   if (hold) return recordCall(situation, { verdict: deny(hold), warnings: [] });
   if (active && isAgentTool(tool)) return (await import('./delegate.ts')).delegate(event, situation);
@@ -43,5 +44,7 @@ async function decide(situation: Situation): Promise<HookReply> {
   const { tool, input, requests } = situation;
   // Gates often outlast the tool's default timeout of two minutes.
   const slow = tool === 'Bash' && input.timeout === undefined && requests.some(({ runsGates }) => runsGates);
-  return slow && reply.permission?.decision !== 'deny' ? { ...reply, input: { ...input, timeout: LONGEST_COMMAND_MS } } : reply;
+  return slow && reply.permission?.decision !== 'deny'
+    ? { ...reply, input: { ...input, timeout: LONGEST_COMMAND_MS } }
+    : reply;
 }

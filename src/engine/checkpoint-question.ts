@@ -32,13 +32,15 @@ function isCue({ question, header }: Asked): boolean {
 /** Puts the plugin's wording in place of the model's cue. */
 export async function beforeQuestion(event: HookEvent, workflow: Workflow): Promise<HookReply> {
   if (!questionsAsked(event).some(isCue)) return {};
-  if (isPrefilled(event)) refuse('approve.prefilled', 'The question came with its answer, which only the person gives.', ASK_THE_PERSON);
+  if (isPrefilled(event))
+    refuse('approve.prefilled', 'The question came with its answer, which only the person gives.', ASK_THE_PERSON);
   const question = await changeScene(workflow, (scene) => {
     const open = openQuestion(scene);
     scene.workflow.pending = open && { ...open, shown: true };
     return open;
   });
-  if (!question) refuse('approve.nothing', "Nothing waits for the person's approval.", 'Run `swarm status` for the next step.');
+  if (!question)
+    refuse('approve.nothing', "Nothing waits for the person's approval.", 'Run `swarm status` for the next step.');
   return { input: { questions: [wordingOf(question)] } };
 }
 
@@ -49,8 +51,10 @@ export async function afterQuestion(event: HookEvent, target: Workflow): Promise
     const { pending } = scene.workflow;
     const answer = pending && answerTo(event, wordingOf(pending));
     if (!pending) return {};
-    if (answer === undefined) return { context: `That answer is no approval of the ${pending.topic} checkpoint. ${ASK_THE_PERSON}` };
-    if (answer !== APPROVE) return { context: 'The person has not approved. Act on their answer, or ask what should change.' };
+    if (answer === undefined)
+      return { context: `That answer is no approval of the ${pending.topic} checkpoint. ${ASK_THE_PERSON}` };
+    if (answer !== APPROVE)
+      return { context: 'The person has not approved. Act on their answer, or ask what should change.' };
     const { approved } = approveShown(scene, 'question');
     const outcome = approved ? 'The person approved.' : 'The content changed while the person was deciding.';
     return { context: `${outcome}\n${announceStep(lookAgain(scene))}` };

@@ -23,7 +23,9 @@ export async function delegate(event: HookEvent, outside: WorkflowSituation): Pr
     const judgement = judge(situation);
     const { delegation } = proposal;
     const { id, agent, zone, token_budget, description, priority } = delegation;
-    workflow.queue = workflow.queue.filter((waiting) => waiting.description !== description && Date.now() - waiting.at < QUEUE_MS);
+    workflow.queue = workflow.queue.filter(
+      (waiting) => waiting.description !== description && Date.now() - waiting.at < QUEUE_MS,
+    );
     if (judgement.verdict?.decision === 'deny') {
       if (judgement.verdict.rule === 'limit.agents') workflow.queue.push({ description, priority, at: Date.now() });
       return { situation, judgement };
@@ -40,7 +42,11 @@ export async function delegate(event: HookEvent, outside: WorkflowSituation): Pr
   const { delegation, lowered, text } = admitted;
   return {
     ...reply,
-    input: { ...input, prompt: `${text}\n\n${input.prompt ?? ''}`, ...(delegation.model && { model: delegation.model }) },
+    input: {
+      ...input,
+      prompt: `${text}\n\n${input.prompt ?? ''}`,
+      ...(delegation.model && { model: delegation.model }),
+    },
     context: lines(reply.context, lowered.length > 0 && `For ${delegation.id}: ${lowered.join('; ')}.`),
   };
 }

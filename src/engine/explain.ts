@@ -30,7 +30,13 @@ export default defineOperation({
   async run({ command, as, tool }, caller) {
     const workflow = findWorkflow(caller);
     const session_id = workflow?.session_id ?? caller.sessionId;
-    const call = { hook_event_name: 'PreToolUse', session_id, cwd: caller.cwd, tool_name: tool, tool_input: { command } };
+    const call = {
+      hook_event_name: 'PreToolUse',
+      session_id,
+      cwd: caller.cwd,
+      tool_name: tool,
+      tool_input: { command },
+    };
     const event = toHookEvent(call, {});
     const scene = workflow && viewOf(workflow);
     const delegation = as ? requireDelegation(workflow ?? noWorkflow(), as) : undefined;

@@ -43,7 +43,8 @@ async function dispatch(event: HookEvent): Promise<HookReply> {
 function failure(event: HookEvent, error: unknown): HookReply {
   const objection = diagnose(error);
   const unexpected = /^(internal|disk)\./.test(objection.rule);
-  const text = formatObjection(objection) + (unexpected ? ' The person can end the workflow with /agent-swarm:stop.' : '');
+  const text =
+    formatObjection(objection) + (unexpected ? ' The person can end the workflow with /agent-swarm:stop.' : '');
   if (event.hook_event_name === 'UserPromptExpansion') return { block: formatObjection(objection) };
   if (!inWorkflow(event)) return { notice: formatObjection(objection) };
   if (event.hook_event_name !== 'PreToolUse') return { notice: text };

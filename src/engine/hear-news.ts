@@ -29,7 +29,8 @@ function report(scene: OpenScene, delegation: Delegation): string {
   const facts = `[agent-swarm] ${handover(workflow, delegation)}`;
   if (parent || workflow.status !== 'active') return facts;
   if (undecided(workflow).includes(delegation)) return lines(facts, decisionStep(delegation));
-  if (status === 'partial') return lines(facts, `To carry its work on, delegate again with a \`Continue: ${id}\` line.`);
+  if (status === 'partial')
+    return lines(facts, `To carry its work on, delegate again with a \`Continue: ${id}\` line.`);
   if (agent !== 'reviewer') return facts;
   const voted = workflow.reviews.some(({ by }) => by === id);
   return lines(facts, !voted && 'Its report has no verdict line, so it signs nothing off.', announceStep(scene));

@@ -33,8 +33,14 @@ export async function identifyAgent(event: HookEvent, agentId: string, scene: Sc
   });
 }
 
-function bind({ transcript_path, agent_type = '' }: HookEvent, agentId: string, { workflow, config }: OpenScene): Delegation {
-  const waiting = workflow.delegations.filter((one) => one.status === 'starting' && one.agent === agentName(agent_type));
+function bind(
+  { transcript_path, agent_type = '' }: HookEvent,
+  agentId: string,
+  { workflow, config }: OpenScene,
+): Delegation {
+  const waiting = workflow.delegations.filter(
+    (one) => one.status === 'starting' && one.agent === agentName(agent_type),
+  );
   // Without the client's note of who started it, an agent can be told only where it is the one candidate.
   const sole = waiting.length === 1 && !readAgentMeta(transcript_path, agentId) ? waiting[0] : undefined;
   let delegation = delegationOfAgent(workflow, agentId, transcript_path) ?? sole;
@@ -58,7 +64,10 @@ function resume(scene: OpenScene, delegation: Delegation): Hold | undefined {
     // A reviewer vouches for the tree that it sees now.
     before: before && zone.length === 0 ? scene.evidence.tree() : before,
     repairs: rejection ? id : repairs,
-    cause: undefined, ended_at: undefined, rejection: undefined, outcome: undefined,
+    cause: undefined,
+    ended_at: undefined,
+    rejection: undefined,
+    outcome: undefined,
   } satisfies Partial<Delegation>);
   return undefined;
 }

@@ -17,5 +17,7 @@ export async function onPrompt(event: HookEvent, target: Workflow): Promise<Hook
     Object.assign(workflow, { epoch: workflow.epoch + 1, person_turn: true, nudges: [], queue: [], guarded: false });
     return workflow.status === 'active' && workflow.pending;
   });
-  return pending ? { context: `[agent-swarm] A "yes" in chat is no approval. If they want to go on: ${ASK_THE_PERSON}` } : {};
+  return pending
+    ? { context: `[agent-swarm] A "yes" in chat is no approval. If they want to go on: ${ASK_THE_PERSON}` }
+    : {};
 }

@@ -1,9 +1,10 @@
-import { oneLine } from '../base/text.ts';
+import { lines, oneLine } from '../base/text.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
 import { enforcedWorkflow, unfinishedWorkflows } from '../state/read-workflow.ts';
 import { readClient, saveClient } from '../state/session-client.ts';
 import { capsule } from '../workflow/capsule.ts';
+import { announceStep } from '../workflow/next-step.ts';
 import { projectRoot } from '../workflow/project-root.ts';
 import { changeScene } from '../workflow/scene.ts';
 import { isAttended } from '../workflow/shared-checkout.ts';
@@ -14,7 +15,7 @@ export async function onSessionStart(event: HookEvent): Promise<HookReply> {
   const own = enforcedWorkflow(event.session_id);
   if (own && !own.guarded) {
     // The scene is opened first, while the agents of a client that has gone can still be told as such.
-    const context = await changeScene(own, capsule);
+    const context = await changeScene(own, (scene) => lines(capsule(scene.workflow), announceStep(scene)));
     claimSession(event);
     return { context };
   }

@@ -47,8 +47,12 @@ function releaseVanished({ background_tasks: tasks }: HookEvent, { workflow, log
 function nudge({ workflow, evidence }: OpenScene, { hold, text }: Step): HookReply {
   if (workflow.person_turn) return {};
   const { phase, plan, delegations, gate_run, reviews, nudges } = workflow;
-  const work = delegations.flatMap(({ status, outcome, rejection }) => (status === 'cancelled' ? [] : [[outcome, rejection]]));
-  const state = digest(JSON.stringify([phase, plan?.text, work, gate_run?.tree, reviews.length, evidence.head(), hold?.rule]));
+  const work = delegations.flatMap(({ status, outcome, rejection }) =>
+    status === 'cancelled' ? [] : [[outcome, rejection]],
+  );
+  const state = digest(
+    JSON.stringify([phase, plan?.text, work, gate_run?.tree, reviews.length, evidence.head(), hold?.rule]),
+  );
   if (nudges.includes(state) || nudges.length >= MOST_NUDGES) {
     return { notice: `Autopilot has stopped pushing in ${phase}. /agent-swarm:status shows what is left.` };
   }

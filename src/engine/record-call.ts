@@ -22,7 +22,10 @@ export async function recordCall(situation: Situation, { verdict, warnings }: Ju
   const marks = verdicts.filter(({ question, limit }) => question || limit);
   if (scene && marks.length > 0) await markState({ ...situation, scene }, marks);
   return {
-    permission: verdict && verdict.decision !== 'warn' ? { decision: verdict.decision, reason: formatObjection(verdict).trim() } : undefined,
+    permission:
+      verdict && verdict.decision !== 'warn'
+        ? { decision: verdict.decision, reason: formatObjection(verdict).trim() }
+        : undefined,
     endAgent: verdict?.endAgent,
     context: lines(...warnings.map(formatObjection)),
   };
@@ -31,7 +34,8 @@ export async function recordCall(situation: Situation, { verdict, warnings }: Ju
 function logVerdict({ scene, actor, tool, input, effects }: Situation, { decision, rule, reason }: Verdict): void {
   if (rule === 'allow.bookkeeping') return;
   const paths = effects.flatMap((effect) => ('path' in effect ? effect.path : 'paths' in effect ? effect.paths : []));
-  const call = typeof input.command === 'string' ? loggable(input.command) : listed(paths) || String(input.subagent_type ?? '');
+  const call =
+    typeof input.command === 'string' ? loggable(input.command) : listed(paths) || String(input.subagent_type ?? '');
   const who = actor.delegation?.id ?? (actor.agentId ? 'subagent' : 'main');
   const entry = { decision, rule, actor: who, tool, call, reason: loggable(oneLine(reason.split('\n')[0] ?? '', 300)) };
   try {
@@ -49,7 +53,8 @@ function noteEffects(situation: WorkflowSituation): void {
   const named = writes.filter(({ effect, root }) => effect.extent === 'named' && root === workflow.project);
   addToLedger(workflow.id, { kind: 'wrote', by, paths: named.map(({ path }) => path) });
   if (workflow.status !== 'active') return;
-  const unseen = effects.some(({ kind }) => kind === 'unknown') || writes.some(({ effect }) => effect.extent === 'unnamed');
+  const unseen =
+    effects.some(({ kind }) => kind === 'unknown') || writes.some(({ effect }) => effect.extent === 'unnamed');
   // One entry an actor and an audit is all that the ledger needs.
   const noted = `${by}-unknown-${workflow.baseline.audited_at}`;
   if (unseen && readCounter(workflow.id, noted) === 0) {

@@ -37,8 +37,14 @@ function argumentsOf(name: string, typed: string): string[] {
   if (name === 'stop' && !typed.startsWith('--session')) return ['stop'];
   if (name !== 'orchestrate') return [name, ...parseArgsStringToArgv(typed)];
   // The task is text, quotes and all. Flags count at its start or its end.
-  const [, before = '', task = '', after = ''] = new RegExp(`^((?:${FLAG}(?:\\s+|$))*)(.*?)((?:\\s${FLAG})*)$`, 's').exec(typed) ?? [];
-  if (!task.trim()) refuse('input.invalid', 'A workflow needs a task.', 'Type /agent-swarm:orchestrate followed by what you want done.');
+  const [, before = '', task = '', after = ''] =
+    new RegExp(`^((?:${FLAG}(?:\\s+|$))*)(.*?)((?:\\s${FLAG})*)$`, 's').exec(typed) ?? [];
+  if (!task.trim())
+    refuse(
+      'input.invalid',
+      'A workflow needs a task.',
+      'Type /agent-swarm:orchestrate followed by what you want done.',
+    );
   return ['start', ...`${before} ${after}`.split(/\s+/).filter(Boolean), '--', task.trim()];
 }
 

@@ -30,7 +30,11 @@ export function inspect(workflow: Workflow, config: Config): Evidence {
   const snapshots = snapshotsOf(project, workflow.id);
   const tree = lazy(() => {
     if (existsSync(project)) return snapshots.take();
-    return refuse('project.missing', `${project} is gone.`, 'Ask the person to put it back, or to type /agent-swarm:stop.');
+    return refuse(
+      'project.missing',
+      `${project} is gone.`,
+      'Ask the person to put it back, or to type /agent-swarm:stop.',
+    );
   });
   const head = lazy(() => headCommit(project));
   const ledger = lazy(() => readLedger(workflow.id));
@@ -70,7 +74,11 @@ export function inspect(workflow: Workflow, config: Config): Evidence {
 }
 
 /** Paths that moved with HEAD and match it, and those that an unfinished merge or rebase has staged. */
-function broughtByGit({ project, baseline }: Workflow, head: string | undefined, dirty: () => DirtyFile[]): Set<string> {
+function broughtByGit(
+  { project, baseline }: Workflow,
+  head: string | undefined,
+  dirty: () => DirtyFile[],
+): Set<string> {
   const brought = new Set<string>();
   if (head && head !== baseline.head) {
     const listing = baseline.head

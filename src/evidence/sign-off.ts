@@ -69,7 +69,11 @@ export function reviewObjection(workflow: Workflow, evidence: Evidence): Objecti
   if (workflow.size === 'trivial' && !outgrew && workflow.reviews.at(-1)?.approved !== false) return undefined;
   const next = 'Delegate to agent-swarm:reviewer, then run `swarm next`.';
   if (workflow.reviews.at(-1)?.approved) {
-    return { rule: 'review.stale', reason: 'Files have changed since the sign-off; the difference needs a review.', next };
+    return {
+      rule: 'review.stale',
+      reason: 'Files have changed since the sign-off; the difference needs a review.',
+      next,
+    };
   }
   const why = outgrew ? ` It is past the ${TRIVIAL.files} files and ${TRIVIAL.lines} lines of a trivial task.` : '';
   return { rule: 'review.missing', reason: `The change needs the reviewer's sign-off.${why}`, next };

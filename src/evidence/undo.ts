@@ -66,7 +66,8 @@ function takeBack(
   left: Map<string, string>,
   delegations: string[],
 ): Undone {
-  const differing = (from: string, to: string): Set<string> => new Set(snapshots.diff(from, to).map(({ path }) => path));
+  const differing = (from: string, to: string): Set<string> =>
+    new Set(snapshots.diff(from, to).map(({ path }) => path));
   let target = tree();
   for (const { before, after, paths } of stretches.filter((stretch) => stretch.paths.length > 0)) {
     const since = differing(after, target);

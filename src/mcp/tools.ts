@@ -16,6 +16,7 @@ const PANEL_CODES = { 'panel.unknown-member': 'AGENT_NOT_FOUND', 'panel.*': 'PAN
 /** Every tool of the MCP server by name. Importing this loads no operation. */
 export const TOOLS: Record<string, Tool> = {
   // The workflow
+  workflow: { load: () => import('./workflow-tool.ts'), rate: 'core' },
   // Delegation
   listAgents: { load: () => import('../operations/agents.ts'), rate: 'core' },
   installAgents: {

@@ -13,7 +13,10 @@ const operation = defineOperation({
   summary: 'Run a `swarm` workflow command without Bash, as the Bash sandbox requires',
   input: z.strictObject({
     command: z.enum(COMMANDS),
-    args: described(z.optional(z.array(z.string())), 'its arguments as on the command line, such as ["--size", "trivial"]'),
+    args: described(
+      z.optional(z.array(z.string())),
+      'its arguments as on the command line, such as ["--size", "trivial"]',
+    ),
     text: described(z.optional(z.string()), 'standard input: the plan, for "plan" with ["set", "-"]'),
   }),
   // `perform` checks the command's own access.

@@ -23,7 +23,9 @@ export function agentLimits({ actor: { delegation }, standing }: WorkflowSituati
       reason: `${nameOf(delegation)} can use no more tools: ${CAUSES[cause]}${spent ? ` (${spent.text})` : ''}.`,
       next: 'Reply now, with no tool call: say what is done, what is not, and where to carry on.',
       limit: cause,
-      endAgent: refused && (delegation.ended_at !== undefined || turn > refused.turn + GRACE_TURNS || refused.calls >= mostCalls),
+      endAgent:
+        refused &&
+        (delegation.ended_at !== undefined || turn > refused.turn + GRACE_TURNS || refused.calls >= mostCalls),
     };
   }
   const near = gauges.find(({ used, limit, cause }) => used >= limit * WARN_AT && !delegation.warned?.includes(cause));

@@ -19,7 +19,9 @@ export function allowances(situation: Situation): Verdict | undefined {
   }
   if (scene?.workflow.status !== 'active' || !scene.workflow.autopilot) return undefined;
   const piloted = { ...situation, scene };
-  return isZoneEdit(piloted) || isDelivery(piloted) ? allow('allow.autopilot', 'The person authorised this with autopilot.') : undefined;
+  return isZoneEdit(piloted) || isDelivery(piloted)
+    ? allow('allow.autopilot', 'The person authorised this with autopilot.')
+    : undefined;
 }
 
 function allow(rule: string, reason: string): Verdict {
@@ -29,7 +31,8 @@ function allow(rule: string, reason: string): Verdict {
 function mayRunGates({ scene, requests }: Situation, { name, runsGates }: Request): boolean {
   if (!runsGates) return false;
   if (name !== 'next' || requests.filter((request) => MOVES.includes(request.name)).length > 1) return true;
-  if (!scene || comesBefore(scene.workflow.phase, 'implement') || requiredGates(scene.workflow).length === 0) return false;
+  if (!scene || comesBefore(scene.workflow.phase, 'implement') || requiredGates(scene.workflow).length === 0)
+    return false;
   return requests.length > 1 || gateStanding(scene.workflow, scene.evidence) === 'stale';
 }
 
@@ -45,7 +48,9 @@ function isZoneEdit(situation: WorkflowSituation): boolean {
 function isDelivery(situation: WorkflowSituation): boolean {
   const { plain, effects, requests, permissionMode } = situation;
   if (!plain || permissionMode === 'plan' || effects.length + requests.length === 0) return false;
-  return requests.every(({ bookkeeping }) => bookkeeping) && effects.every((effect) => isOwnDelivery(situation, effect));
+  return (
+    requests.every(({ bookkeeping }) => bookkeeping) && effects.every((effect) => isOwnDelivery(situation, effect))
+  );
 }
 
 function isOwnDelivery(situation: WorkflowSituation, effect: Effect): boolean {

@@ -15,7 +15,8 @@ type Staging = Extract<GitEffect, { action: 'stage' | 'commit' }>;
 export function commits(situation: WorkflowSituation): Verdict | undefined {
   const { scene, around } = situation;
   const stagings = gitEffects(situation).filter(
-    (effect): effect is Staging => ['stage', 'commit'].includes(effect.action) && around.locate(effect.dir) !== undefined,
+    (effect): effect is Staging =>
+      ['stage', 'commit'].includes(effect.action) && around.locate(effect.dir) !== undefined,
   );
   const commit = stagings.findLast(({ action }) => action === 'commit');
   // Staging a resolved file and committing are how a merge is finished.
@@ -31,12 +32,19 @@ export function commits(situation: WorkflowSituation): Verdict | undefined {
   return softDeny(objection) ?? mixed(situation, stagings);
 }
 
-export function outsideGitPhase({ scene, actor, around }: WorkflowSituation, effect: GitEffect, what: string): Hold | undefined {
+export function outsideGitPhase(
+  { scene, actor, around }: WorkflowSituation,
+  effect: GitEffect,
+  what: string,
+): Hold | undefined {
   const { phase, project } = scene.workflow;
   if (phase === 'git' && around.locate(effect.dir)?.root === project) return undefined;
   return {
     rule: 'git.phase',
-    reason: phase === 'git' ? `${what} are made from ${project}, whose files passed.` : `${what} wait for the git phase, and this is ${phase}.`,
+    reason:
+      phase === 'git'
+        ? `${what} are made from ${project}, whose files passed.`
+        : `${what} wait for the git phase, and this is ${phase}.`,
     next: actor.agentId ? 'Leave your changes uncommitted, and report.' : 'Run `swarm status` for the next step.',
   };
 }
@@ -63,7 +71,9 @@ function taken({ around, scene }: WorkflowSituation, stagings: Staging[]): Dirty
   return stagings.flatMap((effect) => {
     const everything = effect.pathspecs === null || (effect.action === 'commit' && effect.all);
     if (!everything && effect.pathspecs?.length === 0) return [];
-    const files = everything ? scene.evidence.dirty() : around.repository.dirtyFiles(effect.dir, effect.pathspecs ?? []);
+    const files = everything
+      ? scene.evidence.dirty()
+      : around.repository.dirtyFiles(effect.dir, effect.pathspecs ?? []);
     return files.filter(({ untracked }) => !untracked || (effect.action === 'stage' && effect.untracked));
   });
 }
@@ -84,7 +94,8 @@ function sweep(situation: WorkflowSituation, stagings: Staging[]): Hold | undefi
   const chosen = (path: string): boolean => generated.has(path) && (named.includes(path) || staged.has(path));
   const swept = included(situation, stagings).filter((path) => !ours.has(path) && !chosen(path));
   if (swept.length === 0) return undefined;
-  const own = ours.size > 0 ? `From the repository's root, run \`${commitCommand(situation.scene)}\`.` : 'Run `swarm next`.';
+  const own =
+    ours.size > 0 ? `From the repository's root, run \`${commitCommand(situation.scene)}\`.` : 'Run `swarm next`.';
   return {
     rule: 'git.sweep',
     reason: `This would take in files that are not this workflow's: ${listed(swept)}.`,
@@ -97,7 +108,9 @@ function staleIndex(situation: WorkflowSituation, stagings: Staging[]): Hold | u
   const inCommit = new Set(included(situation, stagings));
   const stale = situation.scene.evidence
     .dirty()
-    .flatMap(({ path, staged, unstaged }) => (staged && unstaged && inCommit.has(path) && !restaged.has(path) ? path : []));
+    .flatMap(({ path, staged, unstaged }) =>
+      staged && unstaged && inCommit.has(path) && !restaged.has(path) ? path : [],
+    );
   if (stale.length === 0) return undefined;
   return {
     rule: 'git.stale-index',

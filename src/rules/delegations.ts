@@ -43,7 +43,9 @@ function resolvesConflicts({ scene, around }: WorkflowSituation, { zone }: Deleg
 }
 
 function wrongPhase({ workflow: { phase }, config }: Scene, { agent }: Delegation): Hold | undefined {
-  const allowed = [...phaseSettings(config, phase).agents, ...ANY_PHASE_AGENTS].map((name) => name.replace(AGENT_PREFIX, ''));
+  const allowed = [...phaseSettings(config, phase).agents, ...ANY_PHASE_AGENTS].map((name) =>
+    name.replace(AGENT_PREFIX, ''),
+  );
   if (!isOwnAgent(agent) || allowed.includes(agent)) return undefined;
   return {
     rule: 'phase.agent',
@@ -68,7 +70,11 @@ function readyForReview(scene: Scene): Hold | undefined {
 
 function continuations({ workflow }: Scene, delegation: Delegation): Hold | undefined {
   const chain: Delegation[] = [];
-  for (let link = delegationById(workflow, delegation.continues); link; link = delegationById(workflow, link.continues)) {
+  for (
+    let link = delegationById(workflow, delegation.continues);
+    link;
+    link = delegationById(workflow, link.continues)
+  ) {
     chain.push(link);
   }
   const [latest] = chain;

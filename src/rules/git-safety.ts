@@ -31,8 +31,13 @@ export function gitSafety(situation: Situation): Verdict | undefined {
 function danger(situation: Situation, effect: GitEffect): Hold | undefined {
   const { scene, around } = situation;
   const own = scene?.workflow.status === 'active' ? scene.workflow.branch : undefined;
-  const harm = (kind: Harm, what: string, next: string): Hold => ({ rule: `git.${kind}`, reason: `${what} ${HARMS[kind]}.`, next });
-  if (effect.action === 'destructive') return harm(effect.harm, `\`${effect.what.replaceAll('`', '')}\``, effect.instead);
+  const harm = (kind: Harm, what: string, next: string): Hold => ({
+    rule: `git.${kind}`,
+    reason: `${what} ${HARMS[kind]}.`,
+    next,
+  });
+  if (effect.action === 'destructive')
+    return harm(effect.harm, `\`${effect.what.replaceAll('`', '')}\``, effect.instead);
   if (effect.action === 'push' && effect.lease) {
     const targets = pushTargets(effect, around);
     if (own && targets?.every(({ branch }) => branch === own)) return undefined;
@@ -51,7 +56,9 @@ function underWriters({ scene, actor, around }: Situation, effect: GitEffect & {
   const { workflow } = scene;
   const root = around.locate(effect.dir)?.root;
   const own = lineage(workflow, actor.delegation).map(({ id }) => id);
-  const others = liveWriters(workflow).filter(({ id, worktree }) => !own.includes(id) && (worktree ?? workflow.project) === root);
+  const others = liveWriters(workflow).filter(
+    ({ id, worktree }) => !own.includes(id) && (worktree ?? workflow.project) === root,
+  );
   if (others.length === 0) return undefined;
   return {
     rule: 'git.agents-writing',

@@ -19,7 +19,9 @@ function judgeRequest(situation: Situation, { name, access, otherSession }: Requ
   }
   if (access !== 'steer') {
     const typed = name === 'start' ? 'orchestrate --autopilot' : name;
-    const way = IN_A_TERMINAL.includes(name) ? `run \`swarm ${name}\` in their own terminal` : `type /agent-swarm:${typed}`;
+    const way = IN_A_TERMINAL.includes(name)
+      ? `run \`swarm ${name}\` in their own terminal`
+      : `type /agent-swarm:${typed}`;
     return deny({
       rule: 'person.only',
       reason: `This use of "${name}" is the person's decision, and you cannot make it for them.`,

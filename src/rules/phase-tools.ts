@@ -15,7 +15,9 @@ export function phaseTools({ scene, tool, effects, actor, requests }: WorkflowSi
     return softDeny({
       rule: 'phase.tool',
       reason: `The settings deny ${tool} in ${phase}.`,
-      next: actor.agentId ? 'Do what you can without it, and report.' : 'Go on without it; `swarm status` shows the next step.',
+      next: actor.agentId
+        ? 'Do what you can without it, and report.'
+        : 'Go on without it; `swarm status` shows the next step.',
     });
   }
   return softDeny(

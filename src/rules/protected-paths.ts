@@ -14,15 +14,15 @@ const IN_CLIENT_FOLDER = /^$|^plugins(\/|$)|^(settings(\.local)?|\.claude)\.json
 
 /** What holds the rules is closed to the model, at every enforcement level. */
 export function protectedPaths(situation: WorkflowSituation): Verdict | undefined {
-  return firstOf(situation.effects, (effect) => {
-    const owner = effect.kind === 'write' && ownerOf(situation, effect);
-    return deny(
-      owner && {
-        rule: 'path.protected',
-        reason: `${oneLine(effect.path, 300)} belongs to ${owner}, which only the person may change during a workflow.`,
-        next: 'Tell the person what you would change there and why. `swarm status` shows what you can do meanwhile.',
-      },
-    );
+  const writes = situation.effects.filter((effect) => effect.kind === 'write');
+  return firstOf(writes, (write) => {
+    const owner = ownerOf(situation, write);
+    if (!owner) return undefined;
+    return deny({
+      rule: 'path.protected',
+      reason: `${oneLine(write.path, 300)} belongs to ${owner}, which only the person may change during a workflow.`,
+      next: 'Tell the person what you would change there and why. `swarm status` shows what you can do meanwhile.',
+    });
   });
 }
 

@@ -30,8 +30,11 @@ export function publishing(situation: WorkflowSituation): Verdict | undefined {
       ontoDefault(situation, effect) ??
       checkpointHold(scene),
   );
-  if (hold && actor.agentId) return deny({ ...hold, next: 'Stop here and report this; the orchestrator will see to it.' });
-  return deny(hold) ?? firstOf(published, (effect) => effect.action === 'push' ? elsewhere(situation, effect) : undefined);
+  if (hold && actor.agentId)
+    return deny({ ...hold, next: 'Stop here and report this; the orchestrator will see to it.' });
+  return (
+    deny(hold) ?? firstOf(published, (effect) => (effect.action === 'push' ? elsewhere(situation, effect) : undefined))
+  );
 }
 
 function usualPush({ scene }: WorkflowSituation): string {
@@ -54,7 +57,13 @@ function otherCommit(situation: WorkflowSituation, push: Push): Hold | undefined
   const other = pushTargets(push, around)?.find(
     ({ source }) => around.resolveRevision(push.dir, source) !== scene.evidence.head(),
   );
-  return other && { rule: 'push.other', reason: `${listed([other.source])} is not the commit that passed; HEAD is.`, next: usualPush(situation) };
+  return (
+    other && {
+      rule: 'push.other',
+      reason: `${listed([other.source])} is not the commit that passed; HEAD is.`,
+      next: usualPush(situation),
+    }
+  );
 }
 
 function ontoDefault({ scene: { workflow, config }, around }: WorkflowSituation, effect: GitEffect): Hold | undefined {

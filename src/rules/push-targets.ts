@@ -19,6 +19,9 @@ export function pushTargets({ dir, refspecs, bulk }: Push, around: Surroundings)
   }
   return refspecs.map((refspec) => {
     const [source = '', destination = source] = refspec.split(':');
-    return { source, branch: ['HEAD', '@'].includes(destination) ? current : destination.replace(/^(refs\/)?heads\//, '') };
+    return {
+      source,
+      branch: ['HEAD', '@'].includes(destination) ? current : destination.replace(/^(refs\/)?heads\//, ''),
+    };
   });
 }

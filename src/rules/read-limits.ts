@@ -42,7 +42,11 @@ export function readLimits(situation: WorkflowSituation): Verdict | undefined {
     const rule = `limit.${lookup}`;
     const next = 'Ask agent-swarm:explorer, which answers with file:line references.';
     if (used >= limit) {
-      return softDeny({ rule, reason: `The main thread has used its ${limit} ${lookup} for ${scene.workflow.phase}.`, next });
+      return softDeny({
+        rule,
+        reason: `The main thread has used its ${limit} ${lookup} for ${scene.workflow.phase}.`,
+        next,
+      });
     }
     const reason = `This makes ${used + adds} of the main thread's ${limit} ${lookup} for ${scene.workflow.phase}.`;
     return used + adds >= limit * 0.8 ? { decision: 'warn' as const, rule, reason, next } : undefined;

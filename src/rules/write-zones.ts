@@ -8,7 +8,14 @@ import type { Hold } from '../workflow/approvals.ts';
 import { contains, covers, under, type Zone } from '../zones/covers.ts';
 import { overlaps } from '../zones/overlaps.ts';
 import { agentZone, mainZone } from './open-zones.ts';
-import { firstOf, type ProjectWrite, projectWrites, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
+import {
+  firstOf,
+  type ProjectWrite,
+  projectWrites,
+  softDeny,
+  type Verdict,
+  type WorkflowSituation,
+} from './situation.ts';
 
 const REPORT_IT = 'Finish what fits and name that path in your report, so that the orchestrator can delegate it.';
 
@@ -35,13 +42,28 @@ export function zoneObjection(situation: WorkflowSituation, write: ProjectWrite)
   if (!actor.agentId) return fits ? undefined : mainObjection(situation, target, oneFile ? path : undefined);
   if (!actor.delegation || zone.length === 0) return readOnly(situation, target);
   const name = nameOf(actor.delegation);
-  if (!fits) return { rule: 'zone.outside', reason: `${name} may write ${listed(zone)} only; ${target} is outside it.`, next: REPORT_IT };
+  if (!fits)
+    return {
+      rule: 'zone.outside',
+      reason: `${name} may write ${listed(zone)} only; ${target} is outside it.`,
+      next: REPORT_IT,
+    };
   const { worktree = scene.workflow.project } = actor.delegation;
   if (write.root !== worktree) {
-    return { rule: 'zone.checkout', reason: `${name} works in ${worktree}, and this writes in ${write.root}.`, next: `Make the change under ${worktree}.` };
+    return {
+      rule: 'zone.checkout',
+      reason: `${name} works in ${worktree}, and this writes in ${write.root}.`,
+      next: `Make the change under ${worktree}.`,
+    };
   }
   const closed = doubtful ? false : isParents(situation, actor.delegation, path, wholeFolder);
-  return closed ? { rule: 'zone.parent', reason: `${target} is in a parent zone, which only the main thread writes.`, next: 'Say in your report what should change there.' } : undefined;
+  return closed
+    ? {
+        rule: 'zone.parent',
+        reason: `${target} is in a parent zone, which only the main thread writes.`,
+        next: 'Say in your report what should change there.',
+      }
+    : undefined;
 }
 
 function describe({ path, effect }: ProjectWrite, wholeFolder: boolean): string {
@@ -50,7 +72,12 @@ function describe({ path, effect }: ProjectWrite, wholeFolder: boolean): string 
   return wholeFolder ? `all of ${folder}` : oneLine(path, 200);
 }
 
-function isParents({ scene: { config } }: WorkflowSituation, { agent }: Delegation, path: string, wholeFolder: boolean): boolean {
+function isParents(
+  { scene: { config } }: WorkflowSituation,
+  { agent }: Delegation,
+  path: string,
+  wholeFolder: boolean,
+): boolean {
   const reaches = (zone: Zone): boolean => (wholeFolder ? overlaps(zone, under(path)) : covers(zone, path));
   if (!reaches(config.parent_zones)) return false;
   const named = agentSettings(config, agent).write_zones.filter((glob) => contains(config.parent_zones, [glob]));
@@ -59,7 +86,9 @@ function isParents({ scene: { config } }: WorkflowSituation, { agent }: Delegati
 
 function readOnly({ actor: { delegation }, scene }: WorkflowSituation, target: string): Hold {
   const name = delegation ? nameOf(delegation) : 'This agent';
-  const unannounced = delegation?.tool_use_id ? 'has no write zone' : 'was started by no Agent call of this workflow, so it is read-only';
+  const unannounced = delegation?.tool_use_id
+    ? 'has no write zone'
+    : 'was started by no Agent call of this workflow, so it is read-only';
   const why = delegation?.zone.length ? `has no write zone in ${scene.workflow.phase}` : unannounced;
   return {
     rule: 'zone.read-only',
@@ -86,7 +115,9 @@ function mainObjection({ scene }: WorkflowSituation, target: string, file: strin
   return {
     rule: 'write.phase',
     reason: `No project file is written in ${phase}; this would change ${target}.`,
-    next: ways[phase] ?? 'Changes are delegated in implement; `swarm status` shows the way there. Scratch files can go outside the project.',
+    next:
+      ways[phase] ??
+      'Changes are delegated in implement; `swarm status` shows the way there. Scratch files can go outside the project.',
   };
 }
 
@@ -96,5 +127,7 @@ function isBuildOutput({ around }: WorkflowSituation, { root, path, effect }: Pr
   const mayBeFolder = effect.extent !== 'named' || around.isFolder(effect.path) || !posix.basename(path).includes('.');
   const parent = `${posix.dirname(path)}/`;
   const ignored = around.repository.ignoredPaths(root, [path, `${path}/`, ...(parent === './' ? [] : [parent])]);
-  return (mayBeFolder && ignored.has(`${path}/`)) || (ignored.has(path) && (ignored.has(parent) || path.endsWith('.log')));
+  return (
+    (mayBeFolder && ignored.has(`${path}/`)) || (ignored.has(path) && (ignored.has(parent) || path.endsWith('.log')))
+  );
 }

@@ -14,7 +14,11 @@ import { overlaps } from '../zones/overlaps.ts';
 const NO_ZONE = 'Delegate it without the Write-zone line.';
 
 /** Whether this agent may have this zone at all. Conflicted files may be handed out in any phase. */
-export function zoneGrantObjection({ workflow, config }: Scene, delegation: Delegation, conflicted: boolean): Hold | undefined {
+export function zoneGrantObjection(
+  { workflow, config }: Scene,
+  delegation: Delegation,
+  conflicted: boolean,
+): Hold | undefined {
   const { agent, zone } = delegation;
   const { phase } = workflow;
   const role = roleOf(agent);
@@ -34,7 +38,9 @@ export function zoneGrantObjection({ workflow, config }: Scene, delegation: Dele
   }
   const parent = delegationById(workflow, delegation.parent);
   const bound = parent ? parent.zone : configured;
-  const beyond = zone.filter((glob) => (parent && !contains(parent.zone, [glob])) || (configured[0] && !contains(configured, [glob])));
+  const beyond = zone.filter(
+    (glob) => (parent && !contains(parent.zone, [glob])) || (configured[0] && !contains(configured, [glob])),
+  );
   if (beyond.length > 0) {
     const whose = parent ? `its parent ${nameOf(parent)}` : `the settings for ${agent}`;
     return {
@@ -44,7 +50,9 @@ export function zoneGrantObjection({ workflow, config }: Scene, delegation: Dele
     };
   }
   const excepted = configured.filter((glob) => contains(config.parent_zones, [glob]));
-  const closed = zone.filter((glob) => !conflicted && contains(config.parent_zones, [glob]) && !overlaps(excepted, [glob]));
+  const closed = zone.filter(
+    (glob) => !conflicted && contains(config.parent_zones, [glob]) && !overlaps(excepted, [glob]),
+  );
   if (closed.length === 0) return undefined;
   return {
     rule: 'zone.parent',
@@ -58,7 +66,8 @@ export function zoneClaimObjection({ workflow, config }: Scene, delegation: Dele
   const own = lineage(workflow, delegation).map(({ id }) => id);
   const claimed = delegation.zone.filter((glob) => !contains(config.shared_zones, [glob]));
   // Authors each write a document of their own, if they write at all.
-  const bothAuthors = (other: Delegation): boolean => [other, delegation].every(({ agent }) => roleOf(agent) === 'author');
+  const bothAuthors = (other: Delegation): boolean =>
+    [other, delegation].every(({ agent }) => roleOf(agent) === 'author');
   const isNestedIn = (other: Delegation): boolean => lineage(workflow, other).some(({ id }) => id === delegation.id);
   const rival = liveWriters(workflow).find(
     (other) => !own.includes(other.id) && !isNestedIn(other) && !bothAuthors(other) && overlaps(claimed, other.zone),
@@ -74,7 +83,10 @@ export function zoneClaimObjection({ workflow, config }: Scene, delegation: Dele
 function repairObjection(workflow: Workflow, { zone, parent }: Delegation): Hold | undefined {
   const rejected = parent ? undefined : rejectedIn(workflow, zone);
   if (!rejected?.repairs) return undefined;
-  const settled = rejected.outcome === 'fallback' ? 'That zone is open to you: make the change yourself.' : `Run \`swarm fallback ${rejected.id}\` and make the change yourself.`;
+  const settled =
+    rejected.outcome === 'fallback'
+      ? 'That zone is open to you: make the change yourself.'
+      : `Run \`swarm fallback ${rejected.id}\` and make the change yourself.`;
   return {
     rule: 'repair.spent',
     reason: `The work in ${listed(rejected.zone)} was rejected, and so was its one repair, ${nameOf(rejected)}.`,

@@ -5,8 +5,8 @@ import { refuse } from '../base/refusal.ts';
 import { type LogEntry, logEvent } from './event-log.ts';
 import { withLock } from './lock.ts';
 import { archiveFile, endedMarker, sessionDir, sessionFile } from './paths.ts';
-import { readWorkflow, workflowFrom } from './read-workflow.ts';
 import { isUnfinished } from './queries.ts';
+import { readWorkflow, workflowFrom } from './read-workflow.ts';
 import type { Workflow } from './schema.ts';
 
 /** Records an event once the change that it belongs to is saved. */

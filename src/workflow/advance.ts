@@ -17,7 +17,11 @@ interface Mover {
 }
 
 /** Takes every mechanical step up to one that needs judgement. It refuses only where it could take none. */
-export async function advance(target: Workflow, size: Size | undefined, mover: Mover): Promise<{ notes: string; failed: boolean }> {
+export async function advance(
+  target: Workflow,
+  size: Size | undefined,
+  mover: Mover,
+): Promise<{ notes: string; failed: boolean }> {
   const notes: string[] = [];
   for (let gateRuns = 0; ; ) {
     const { moved, goesOn } = await changeScene(target, (found) => {

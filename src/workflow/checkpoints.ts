@@ -26,7 +26,12 @@ const ofChange: Checkpoint = {
   subject: ({ evidence }) => evidence.tree(),
   summary(scene) {
     const { changes } = scene.evidence.audit();
-    return lines(`Change: ${diffstat(changes)}`, changeList(changes), `Review: ${reviewOutcome(scene)}`, panelFindings(scene));
+    return lines(
+      `Change: ${diffstat(changes)}`,
+      changeList(changes),
+      `Review: ${reviewOutcome(scene)}`,
+      panelFindings(scene),
+    );
   },
 };
 

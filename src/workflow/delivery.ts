@@ -41,7 +41,13 @@ export function commitCommand({ evidence }: Scene): string {
   if (others.length === 0) return `git add -A && ${commit}`;
   const only = others.some(({ staged }) => staged) ? ` -- ${pathspecs([...ours], others)}` : '';
   const toStage = dirty.filter(({ path, unstaged, untracked }) => ours.has(path) && (unstaged || untracked));
-  const add = toStage.length > 0 ? `git add -- ${pathspecs(toStage.map(({ path }) => path), others)} && ` : '';
+  const add =
+    toStage.length > 0
+      ? `git add -- ${pathspecs(
+          toStage.map(({ path }) => path),
+          others,
+        )} && `
+      : '';
   return `${add}${commit}${only}`;
 }
 

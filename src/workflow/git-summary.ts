@@ -31,14 +31,28 @@ export function gitSummary(scene: Scene): string {
     `Change: ${diffstat(changes)}`,
     changeList(changes, 10),
     note('Not committed', evidence.uncommitted()),
-    note('Also holding your own edits', paths.filter((path) => personal.has(path))),
+    note(
+      'Also holding your own edits',
+      paths.filter((path) => personal.has(path)),
+    ),
     `Gates: ${listed(requiredGates(workflow).map(({ name }) => `${name} ${gateOutcome(workflow, name)}`)) || 'none'}`,
     `Review: ${reviewOutcome(scene)}`,
-    outgrewTrivial(workflow, evidence) && !workflow.plan && 'Design was skipped: the task was sized trivial and outgrew that.',
+    outgrewTrivial(workflow, evidence) &&
+      !workflow.plan &&
+      'Design was skipped: the task was sized trivial and outgrew that.',
     note('Waived gates', workflow.waived_gates),
-    note('Fallbacks to the main thread', named(({ outcome }) => outcome === 'fallback')),
-    note('Partial work accepted', named(({ outcome, status }) => outcome === 'accepted' && status === 'partial')),
-    note('Made by gates, and left out', [...pathsOf(evidence.ledger(), 'generated')].filter((path) => !paths.includes(path))),
+    note(
+      'Fallbacks to the main thread',
+      named(({ outcome }) => outcome === 'fallback'),
+    ),
+    note(
+      'Partial work accepted',
+      named(({ outcome, status }) => outcome === 'accepted' && status === 'partial'),
+    ),
+    note(
+      'Made by gates, and left out',
+      [...pathsOf(evidence.ledger(), 'generated')].filter((path) => !paths.includes(path)),
+    ),
     ...testConcerns(evidence.snapshots, workflow.baseline.tree, evidence.tree(), changes)
       .slice(0, 10)
       .map((concern) => `Tests: ${concern}`),

@@ -79,7 +79,8 @@ export function auditObjection({ workflow, config, evidence }: Scene): Objection
   if (strays.length === 0) return undefined;
   const ranScript = evidence.ledger().flatMap((entry) => (entry.kind === 'unknown' ? entry.by : []));
   const suspect = workflow.delegations.findLast(({ id, zone }) => zone.length > 0 && ranScript.includes(id));
-  const widen = suspect && `If they belong to its work, run \`swarm zone ${suspect.id} add ${someWords(strays)}\`. Otherwise ask`;
+  const widen =
+    suspect && `If they belong to its work, run \`swarm zone ${suspect.id} add ${someWords(strays)}\`. Otherwise ask`;
   return {
     rule: 'audit.stray',
     reason: `${counted(strays.length, 'file')} outside every zone changed while a command of unknown effect ran: ${listed(strays)}.`,

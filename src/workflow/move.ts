@@ -59,7 +59,9 @@ export function followSession(scene: OpenScene, cwd: string): OpenScene {
   const root = projectRoot(cwd);
   if (root === workflow.project || !findCheckout(root)) return scene;
   const sameRepository = findCheckout(root)?.commonDir === findCheckout(workflow.project)?.commonDir;
-  const wrote = workflow.delegations.some(({ files, worktree, zone, ended_at }) => files || worktree || (zone[0] && !ended_at));
+  const wrote = workflow.delegations.some(
+    ({ files, worktree, zone, ended_at }) => files || worktree || (zone[0] && !ended_at),
+  );
   if (!sameRepository || wrote || evidence.ledger().some(({ kind }) => kind === 'wrote')) return scene;
   Object.assign(workflow, groundIn(root, workflow.id), { gate_run: undefined, reviews: [] });
   const moved = lookAgain(scene);

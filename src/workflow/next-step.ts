@@ -45,17 +45,22 @@ export function nextStep(scene: Scene): Step {
   const say = (text: string): Step => ({ hold: undefined, text });
   if (status === 'paused') return say('The workflow is paused. The person resumes it with /agent-swarm:resume.');
   if (status === 'stopped') return say('The workflow was stopped. /agent-swarm:orchestrate begins another.');
-  if (status === 'done') return say('Tell the person what was done. If CI fails later, `swarm resume` reopens the work.');
+  if (status === 'done')
+    return say('Tell the person what was done. If CI fails later, `swarm resume` reopens the work.');
   if (pending && pending.topic !== phase) return { hold: pendingHold(pending), text: ASK_THE_PERSON };
   if (workflow.bug_hunt && !workflow.delegations.some(isLive)) {
-    return say(`Delegate the probes to agent-swarm:debugger, ${DELEGATE_WRITER}. \`swarm next\` undoes them and returns to explore.`);
+    return say(
+      `Delegate the probes to agent-swarm:debugger, ${DELEGATE_WRITER}. \`swarm next\` undoes them and returns to explore.`,
+    );
   }
   const opening = OPENINGS[phase];
   if (opening && !pending && !hasBegun(workflow)) return say(opening);
   const hold = forwardHold(scene);
   if (hold) return { hold, text: hold.rule === 'gates.stale' ? 'Run `swarm next`, which runs them.' : hold.next };
   if (phase === 'review' && scene.evidence.isUntouched()) {
-    return say('Nothing has changed. If the task needs no change, `swarm next` finishes; otherwise run `swarm phase implement`.');
+    return say(
+      'Nothing has changed. If the task needs no change, `swarm next` finishes; otherwise run `swarm phase implement`.',
+    );
   }
   return say(isWritingPhase(phase) ? 'Delegate what remains, or run `swarm next`.' : 'Run `swarm next`.');
 }

@@ -13,17 +13,26 @@ import { sceneOf } from './scene.ts';
 import { checkoutObjection, isAttended } from './shared-checkout.ts';
 
 /** Ends a pause, takes a workflow over from another session, or reopens a finished one. */
-export async function resumeWorkflow(where: Whereabouts, from: string | undefined, byPerson: boolean): Promise<Workflow> {
+export async function resumeWorkflow(
+  where: Whereabouts,
+  from: string | undefined,
+  byPerson: boolean,
+): Promise<Workflow> {
   const found = candidate(where, from);
   const { sessionId = found.session_id } = where;
   const elsewhere = found.session_id !== sessionId;
   const needsPerson = found.status === 'paused' || (elsewhere && isUnfinished(found) && isAttended(found));
   if (needsPerson && !byPerson) {
     const why = found.status === 'paused' ? 'was paused by the person' : 'is live in another session';
-    refuse('person.only', `The workflow "${oneLine(found.task, 60)}" ${why}.`, 'Ask the person to type /agent-swarm:resume.');
+    refuse(
+      'person.only',
+      `The workflow "${oneLine(found.task, 60)}" ${why}.`,
+      'Ask the person to type /agent-swarm:resume.',
+    );
   }
   const taken = found.status === 'done' && hasChanged(found) ? checkoutObjection(found) : undefined;
-  if (taken) throw new Refusal({ ...taken, next: 'Wait for it to finish, or begin anew in a worktree with `swarm start`.' });
+  if (taken)
+    throw new Refusal({ ...taken, next: 'Wait for it to finish, or begin anew in a worktree with `swarm start`.' });
   return updateWorkflow(elsewhere ? await moveWorkflow(found, sessionId) : found, (workflow, log) => {
     if (elsewhere) for (const delegation of workflow.delegations) endDelegation(workflow, delegation, true, log);
     if (workflow.status === 'done') {
@@ -65,5 +74,7 @@ function candidate({ cwd, sessionId }: Whereabouts, from: string | undefined): W
     (own?.status === 'done' && !from ? own : undefined) ??
     unfinished[0] ??
     others.find(({ status }) => status === 'done');
-  return found ?? refuse('workflow.none', 'There is no workflow to resume here.', 'Begin one with `swarm start "<task>"`.');
+  return (
+    found ?? refuse('workflow.none', 'There is no workflow to resume here.', 'Begin one with `swarm start "<task>"`.')
+  );
 }

@@ -36,7 +36,10 @@ export async function runWorkflowGates(target: Workflow, { signal, progress }: W
  * pass. Where one of the workflow's own files changed meanwhile, be it by a formatter or by hand, the new content
  * did not pass, so the run counts for the old. A second run that changes the same files again is taken at its word.
  */
-function vouchedTree({ workflow, evidence }: OpenScene, start: { tree: string; ours: Set<string>; at: number }): string {
+function vouchedTree(
+  { workflow, evidence }: OpenScene,
+  start: { tree: string; ours: Set<string>; at: number },
+): string {
   const touched = evidence.snapshots.diff(start.tree, evidence.tree()).map(({ path }) => path);
   const written = seenWritten(evidence.ledger());
   const isOurs = (path: string): boolean => start.ours.has(path) || written(path);
@@ -57,7 +60,10 @@ export function describeGates(results: GateResult[]): string {
       const title = `Gate ${oneLine(name)}`;
       const seconds = `${(ms / 1000).toFixed(1)} s`;
       if (passed) return `${title} passed (${seconds}).`;
-      return lines(`${title} failed (exit ${exit_code ?? 'none'}, ${seconds}). Full log: ${log}`, excerpt && quoted(excerpt));
+      return lines(
+        `${title} failed (exit ${exit_code ?? 'none'}, ${seconds}). Full log: ${log}`,
+        excerpt && quoted(excerpt),
+      );
     }),
   );
 }

@@ -25,7 +25,10 @@ export interface Opening {
 }
 
 /** Begins a workflow at intake, and says what it found in the project. */
-export async function startWorkflow(opening: Opening, where: Whereabouts): Promise<{ workflow: Workflow; facts: string }> {
+export async function startWorkflow(
+  opening: Opening,
+  where: Whereabouts,
+): Promise<{ workflow: Workflow; facts: string }> {
   const project = projectRoot(where.cwd);
   if (isTooWide(project)) {
     refuse(
@@ -79,7 +82,10 @@ export async function startWorkflow(opening: Opening, where: Whereabouts): Promi
 }
 
 /** Measures a workflow's change from a checkout as it is now. What is dirty there is the person's. */
-export function groundIn(project: string, id: string): Pick<Workflow, 'project' | 'baseline' | 'start_head' | 'branch'> {
+export function groundIn(
+  project: string,
+  id: string,
+): Pick<Workflow, 'project' | 'baseline' | 'start_head' | 'branch'> {
   const head = headCommit(project);
   const baseline = { tree: snapshotsOf(project, id).take(), head, audited_at: Date.now() };
   addToLedger(id, { kind: 'personal', paths: dirtyFiles(project).map(({ path }) => path) });

@@ -1,0 +1,50 @@
+import * as z from 'zod/mini';
+import { refuse } from '../base/refusal.ts';
+import { lines } from '../base/text.ts';
+import { mergeWorktree, requireFinishedWriter, undecided } from '../delegation/acceptance.ts';
+import { delegationChanges, diffstat } from '../evidence/delegation-changes.ts';
+import { nameOf } from '../state/queries.ts';
+import { requireWorkflow } from '../workflow/find-workflow.ts';
+import { changeScene, type OpenScene, viewOf } from '../workflow/scene.ts';
+import { flag, words } from './fields.ts';
+import { defineOperation } from './operation.ts';
+import { replyAfter } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: "Accept a writer's work, merging it if it was done in a worktree",
+  input: z.strictObject({
+    ids: words('the delegations, such as d3'),
+    all: flag('all complete work; partial work must be named'),
+  }),
+  positionals: ['ids'],
+  access: () => 'steer',
+  bookkeeping: () => true,
+  async run({ ids, all }, caller) {
+    if (ids.length === 0 && !all) refuse('input.invalid', 'No delegation was named.', 'Name one, or give --all.');
+    const target = viewOf(requireWorkflow(caller)).workflow;
+    const complete = undecided(target).filter(({ status, rejection }) => all && status === 'completed' && !rejection);
+    const notes: string[] = [];
+    // Each is saved on its own, since a merge that has changed files must stay on record if the next is refused.
+    for (const id of new Set([...ids, ...complete.map((delegation) => delegation.id)])) {
+      notes.push(await changeScene(target, (scene) => accept(scene, id)));
+    }
+    return replyAfter(target, lines(...notes) || 'No complete work awaited acceptance.');
+  },
+});
+
+function accept({ workflow, config, evidence, log }: OpenScene, id: string): string {
+  const delegation = requireFinishedWriter(workflow, id);
+  if (delegation.outcome === 'undone') {
+    refuse(
+      'acceptance.undone',
+      `The work of ${nameOf(delegation)} was undone.`,
+      'Run `swarm log` to find the undo that would bring it back.',
+    );
+  }
+  const merged = delegation.worktree ? ', merged from its worktree' : '';
+  mergeWorktree(workflow, delegation, evidence, config.shared_zones);
+  delegation.outcome = 'accepted';
+  const partial = delegation.status === 'partial' ? ' as partial work' : '';
+  log({ event: 'decision', what: 'accept', detail: id + partial });
+  return `Accepted ${nameOf(delegation)}${partial} (${diffstat(delegationChanges(workflow, delegation))}${merged}).`;
+}

@@ -1,0 +1,29 @@
+import * as z from 'zod/mini';
+import { refuse } from '../base/refusal.ts';
+import { lines } from '../base/text.ts';
+import { approveShown } from '../workflow/decide-question.ts';
+import { requireWorkflow } from '../workflow/find-workflow.ts';
+import { changeScene } from '../workflow/scene.ts';
+import { words } from './fields.ts';
+import { defineOperation } from './operation.ts';
+import { replyAfter } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: 'Approve what waits for you',
+  input: z.strictObject({ remark: words('anything that you want to add') }),
+  positionals: ['remark'],
+  access: () => 'person',
+  async run(_, caller) {
+    const target = requireWorkflow(caller);
+    const { question, approved } = await changeScene(target, (scene) => approveShown(scene, 'command'));
+    if (!approved) {
+      refuse(
+        'checkpoint.changed',
+        `It has changed since it was shown. It now stands like this:\n${question.summary}`,
+        'Approve again if that is right.',
+      );
+    }
+    // An approval from a terminal, in mid-turn, may be the first sight of the summary.
+    return replyAfter(target, lines(`Approved: ${question.topic}.`, !target.pending?.shown && question.summary));
+  },
+});

@@ -1,0 +1,27 @@
+import * as z from 'zod/mini';
+import { lines } from '../base/text.ts';
+import { autopilotGrant, claimBranch } from '../workflow/autopilot.ts';
+import { requireWorkflow } from '../workflow/find-workflow.ts';
+import { defineOperation } from './operation.ts';
+import { changeAndReply } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: 'Turn autopilot on or off for this workflow, or show which it is',
+  input: z.strictObject({ state: z.optional(z.enum(['on', 'off'])) }),
+  positionals: ['state'],
+  access: ({ state }) => (({ on: 'person', off: 'steer', show: 'read' }) as const)[state ?? 'show'],
+  bookkeeping: ({ state }) => state !== 'on',
+  run({ state }, caller) {
+    if (!state) {
+      const { autopilot } = requireWorkflow(caller);
+      const [now, other] = autopilot ? ['on', 'off'] : ['off', 'on'];
+      return { data: { autopilot }, text: `Autopilot is ${now}. /agent-swarm:autopilot ${other} changes that.` };
+    }
+    return changeAndReply(caller, (scene) => {
+      const { workflow, log } = scene;
+      Object.assign(workflow, { autopilot: state === 'on', nudges: [], person_turn: false });
+      log({ event: 'decision', what: 'autopilot', detail: state });
+      return state === 'on' ? lines(autopilotGrant(scene), claimBranch(scene)) : 'Autopilot is off.';
+    });
+  },
+});

@@ -1,0 +1,45 @@
+import * as z from 'zod/mini';
+import { printable } from '../base/text.ts';
+import { requireDelegation } from '../delegation/acceptance.ts';
+import { delegationChanges } from '../evidence/delegation-changes.ts';
+import { latestWorkflow, noWorkflow } from '../workflow/find-workflow.ts';
+import { type Scene, viewOf } from '../workflow/scene.ts';
+import { covers } from '../zones/covers.ts';
+import { delegationId, flag } from './fields.ts';
+import { defineOperation, described } from './operation.ts';
+
+export default defineOperation({
+  summary: "Print the workflow's change, or one delegation's, as a patch",
+  input: z.strictObject({
+    id: z.optional(delegationId),
+    unreviewed: flag('only what has changed since the last sign-off'),
+    path: described(z.optional(z.array(z.string())), 'only these paths or globs, from the project root'),
+  }),
+  positionals: ['id'],
+  access: () => 'read',
+  bookkeeping: () => true,
+  run({ id, unreviewed, path }, caller) {
+    const scene = viewOf(latestWorkflow(caller) ?? noWorkflow());
+    const { from, to, paths } = span(scene, id, unreviewed);
+    const chosen = paths.filter((changed) => !path || covers(path, changed));
+    const patch = chosen.length > 0 ? scene.evidence.snapshots.patch(from, to, chosen) : '';
+    return { data: { patch }, text: printable(patch.replaceAll('\r\n', '\n')) || 'Nothing has changed.' };
+  },
+});
+
+function span(scene: Scene, id?: string, unreviewed?: boolean): { from: string; to: string; paths: string[] } {
+  const { workflow, evidence } = scene;
+  const names = (changes: { path: string }[]): string[] => changes.map(({ path }) => path);
+  if (id) {
+    const delegation = requireDelegation(workflow, id);
+    return {
+      from: delegation.before ?? '',
+      to: delegation.after ?? '',
+      paths: names(delegationChanges(workflow, delegation)),
+    };
+  }
+  const to = evidence.tree();
+  const signed = unreviewed ? workflow.reviews.findLast(({ approved }) => approved)?.tree : undefined;
+  if (signed) return { from: signed, to, paths: names(evidence.snapshots.diff(signed, to)) };
+  return { from: workflow.baseline.tree, to, paths: names(evidence.audit().changes) };
+}

@@ -1,0 +1,19 @@
+import * as z from 'zod/mini';
+import { SIZES } from '../config/phases.ts';
+import { described } from './operation.ts';
+
+export const delegationId = described(z.string(), 'the delegation, such as d3');
+export const size = described(z.optional(z.enum(SIZES)), 'how large the task is; set at intake');
+
+export function flag(description: string): z.ZodMiniOptional<z.ZodMiniBoolean<boolean>> {
+  return described(z.optional(z.boolean()), description);
+}
+
+export function words(description: string): z.ZodMiniDefault<z.ZodMiniArray<z.ZodMiniString<string>>> {
+  return described(z._default(z.array(z.string()), []), description);
+}
+
+/** Text that the state file keeps, and every call therefore loads. */
+export function storedText(description: string, most: number): z.ZodMiniString<string> {
+  return described(z.string().check(z.trim(), z.minLength(1), z.maxLength(most)), description);
+}

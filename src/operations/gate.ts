@@ -1,0 +1,22 @@
+import * as z from 'zod/mini';
+import { requireWorkflow } from '../workflow/find-workflow.ts';
+import { describeGates, runWorkflowGates } from '../workflow/run-workflow-gates.ts';
+import { defineOperation } from './operation.ts';
+import { replyAfter } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: 'Run the gates on the present tree',
+  input: z.strictObject({}),
+  access: () => 'steer',
+  bookkeeping: () => true,
+  runsGates: true,
+  async run(_, caller) {
+    const workflow = requireWorkflow(caller);
+    const gates = await runWorkflowGates(workflow, caller);
+    const passed = gates.every((gate) => gate.passed);
+    return {
+      ...(await replyAfter(workflow, { message: describeGates(gates), data: { passed, gates } })),
+      failed: !passed,
+    };
+  },
+});

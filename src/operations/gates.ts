@@ -1,0 +1,38 @@
+import * as z from 'zod/mini';
+import { printable } from '../base/text.ts';
+import type { Gate } from '../config/schema.ts';
+import { detectGates } from '../evidence/gates/detect-gates.ts';
+import { gatesLine } from '../workflow/checkpoints.ts';
+import { requireWorkflow } from '../workflow/find-workflow.ts';
+import { flag, words } from './fields.ts';
+import { defineOperation } from './operation.ts';
+import { changeAndReply } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: "Show the workflow's gates, or replace them",
+  input: z.strictObject({
+    commands: words('the new gates, each one command in quotes, as "name=command" or the command alone'),
+    reload: flag('take them from the settings again, or detect them anew'),
+  }),
+  positionals: ['commands'],
+  access: ({ commands, reload }) => (commands.length > 0 || reload ? 'person' : 'read'),
+  bookkeeping: ({ commands, reload }) => commands.length === 0 && !reload,
+  run({ commands, reload }, caller) {
+    if (commands.length === 0 && !reload) {
+      const workflow = requireWorkflow(caller);
+      return { data: { gates: workflow.gates, waived: workflow.waived_gates }, text: printable(gatesLine(workflow)) };
+    }
+    return changeAndReply(caller, ({ workflow, config, log }) => {
+      workflow.gates = reload ? (config.gates ?? detectGates(workflow.project)) : commands.map(toGate);
+      workflow.waived_gates = [];
+      log({ event: 'decision', what: 'gates', detail: workflow.gates.map(({ name }) => name).join(', ') });
+      return gatesLine(workflow);
+    });
+  },
+});
+
+/** A name is lower case, which tells it from the `CI=1` of a command. */
+function toGate(given: string, index: number): Gate {
+  const [, name = `gate-${index + 1}`, command = given] = /^([a-z][a-z0-9:-]*)=(.+)$/s.exec(given) ?? [];
+  return { name, command: command.replace(/^(["'])([^"']*)\1$/, '$2') };
+}

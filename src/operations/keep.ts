@@ -1,0 +1,33 @@
+import * as z from 'zod/mini';
+import { listed } from '../base/text.ts';
+import { absorb } from '../evidence/inspect.ts';
+import { addToLedger } from '../state/ledger.ts';
+import { choosePaths } from '../workflow/choose-paths.ts';
+import { flag, words } from './fields.ts';
+import { defineOperation } from './operation.ts';
+import { changeAndReply } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: 'Keep changed files as part of the workflow, to be reviewed and committed with it',
+  input: z.strictObject({
+    paths: words('the files; by default those that the audit holds'),
+    mine: flag('they are your own edits: keep them, but out of the workflow'),
+  }),
+  positionals: ['paths'],
+  access: () => 'person',
+  run: (input, caller) =>
+    changeAndReply(caller, (scene) => {
+      const { workflow, evidence, log } = scene;
+      const changed = [...evidence.snapshots.diff(workflow.baseline.tree, evidence.tree()), ...evidence.dirty()];
+      const paths = choosePaths(
+        scene,
+        caller.cwd,
+        input.paths,
+        changed.map(({ path }) => path),
+      );
+      addToLedger(workflow.id, { kind: input.mine ? 'personal' : 'kept', paths });
+      if (input.mine) absorb(workflow, evidence, paths);
+      log({ event: 'decision', what: input.mine ? 'keep as own' : 'keep', detail: listed(paths) });
+      return `Kept ${input.mine ? 'as your own, and out of' : 'as part of'} this work: ${listed(paths)}.`;
+    }),
+});

@@ -1,0 +1,42 @@
+import * as z from 'zod/mini';
+import { PHASES } from '../config/phases.ts';
+import { requireWorkflow } from '../workflow/find-workflow.ts';
+import { holdOnMove } from '../workflow/holds.ts';
+import {
+  finishUnchanged,
+  followSession,
+  type Moved,
+  requireActive,
+  setSize,
+  throwIfHeld,
+  tryMove,
+} from '../workflow/move.ts';
+import { changeScene } from '../workflow/scene.ts';
+import { size } from './fields.ts';
+import { defineOperation, described } from './operation.ts';
+import { replyAfter } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: 'Move to the next phase, or back to an earlier one',
+  input: z.strictObject({
+    name: described(z.enum(PHASES), 'the phase'),
+    size,
+    change: described(z._default(z.boolean(), true), 'with done: finish from any phase, as the task needs no change'),
+  }),
+  positionals: ['name'],
+  access: () => 'steer',
+  bookkeeping: () => true,
+  async run({ name, size, change }, caller) {
+    const target = requireWorkflow(caller);
+    const { hold, notes = '' } = await changeScene(target, (found): Moved => {
+      requireActive(found.workflow);
+      setSize(found.workflow, size);
+      if (name === found.workflow.phase) return { notes: `Phase: ${name}, as before.` };
+      if (name === 'done' && !change) return finishUnchanged(found);
+      const scene = followSession(found, caller.cwd);
+      return tryMove(scene, name, holdOnMove(scene, name));
+    });
+    throwIfHeld(hold);
+    return replyAfter(target, notes);
+  },
+});

@@ -1,0 +1,23 @@
+import * as z from 'zod/mini';
+import { listed } from '../base/text.ts';
+import { restoreToBaseline } from '../evidence/undo.ts';
+import { choosePaths } from '../workflow/choose-paths.ts';
+import { describeUndone } from '../workflow/enter-phase.ts';
+import { words } from './fields.ts';
+import { defineOperation } from './operation.ts';
+import { changeAndReply } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: 'Put files back as they were before the workflow changed them, whoever did',
+  input: z.strictObject({ paths: words('the files; by default those that the audit holds') }),
+  positionals: ['paths'],
+  access: () => 'person',
+  run: (input, caller) =>
+    changeAndReply(caller, (scene) => {
+      const { workflow, evidence, log } = scene;
+      const changed = evidence.snapshots.diff(workflow.baseline.tree, evidence.tree()).map(({ path }) => path);
+      const undone = restoreToBaseline(workflow, evidence, choosePaths(scene, caller.cwd, input.paths, changed));
+      log({ event: 'decision', what: 'restore', detail: `${undone.id}: ${listed(undone.restored)}` });
+      return { message: describeUndone(undone), data: undone };
+    }),
+});

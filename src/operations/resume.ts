@@ -1,0 +1,22 @@
+import * as z from 'zod/mini';
+import { lines } from '../base/text.ts';
+import { autopilotGrant } from '../workflow/autopilot.ts';
+import { capsule } from '../workflow/capsule.ts';
+import { resumeWorkflow } from '../workflow/resume-workflow.ts';
+import { sceneOf } from '../workflow/scene.ts';
+import { defineOperation, described } from './operation.ts';
+import { replyAfter } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: "End a pause, take over the project's unfinished workflow, or reopen a finished one in debug",
+  input: z.strictObject({
+    from: described(z.optional(z.string()), 'the session to take it from, where there are several'),
+  }),
+  positionals: ['from'],
+  access: () => 'steer',
+  bookkeeping: () => true,
+  async run({ from }, caller) {
+    const workflow = await resumeWorkflow(caller, from, caller.who === 'person');
+    return replyAfter(workflow, lines(capsule(workflow), workflow.autopilot && autopilotGrant(sceneOf(workflow))));
+  },
+});

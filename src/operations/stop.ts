@@ -1,0 +1,29 @@
+import * as z from 'zod/mini';
+import { diagnose } from '../base/diagnose.ts';
+import { lines, printable } from '../base/text.ts';
+import { isEnforced } from '../state/read-workflow.ts';
+import { markEnded } from '../state/write-workflow.ts';
+import { requireWorkflow } from '../workflow/find-workflow.ts';
+import { recordStop } from '../workflow/record-stop.ts';
+import { defineOperation } from './operation.ts';
+
+export default defineOperation({
+  summary: 'End the workflow and lift its rules; files stay as they are',
+  input: z.strictObject({}),
+  access: () => 'person',
+  async run(_, caller) {
+    const sessionId = caller.sessionId ?? requireWorkflow(caller).session_id;
+    if (!isEnforced(sessionId)) return { data: { stopped: false }, text: 'No workflow is under way in this session.' };
+    // The marker alone lifts the rules, so stopping works whatever is wrong with the state, the settings or the lock.
+    markEnded(sessionId);
+    const trouble = await recordStop(sessionId).then(
+      () => '',
+      (error) => `Its record could not be closed: ${diagnose(error).reason}`,
+    );
+    const text = lines(
+      'The workflow is stopped, and its rules no longer apply. Files stay as they are; /agent-swarm:undo takes back what its agents wrote.',
+      trouble,
+    );
+    return { data: { stopped: true }, text: printable(text) };
+  },
+});

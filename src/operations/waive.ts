@@ -1,0 +1,38 @@
+import * as z from 'zod/mini';
+import { refuse } from '../base/refusal.ts';
+import { lines, listed } from '../base/text.ts';
+import { failedGates, requiredGates } from '../evidence/sign-off.ts';
+import { words } from './fields.ts';
+import { defineOperation } from './operation.ts';
+import { changeAndReply } from './workflow-reply.ts';
+
+const REVIEW = 'review';
+
+export default defineOperation({
+  summary: 'Waive gates for the rest of the workflow, or the review of the present tree',
+  input: z.strictObject({ names: words(`gate names, or "${REVIEW}"; by default the gates that failed, or else all`) }),
+  positionals: ['names'],
+  access: () => 'person',
+  run: ({ names }, caller) =>
+    changeAndReply(caller, ({ workflow, evidence, log }) => {
+      const all = workflow.gates.map(({ name }) => name);
+      const open =
+        failedGates(workflow).length > 0 ? failedGates(workflow) : requiredGates(workflow).map(({ name }) => name);
+      const wanted = names.length > 0 ? names : open;
+      const unknown = wanted.filter((name) => name !== REVIEW && !all.includes(name));
+      if (unknown.length > 0 || wanted.length === 0) {
+        const reason = unknown.length > 0 ? `There is no gate named ${listed(unknown)}.` : 'No gate is left to waive.';
+        refuse('input.invalid', reason, `Name one of: ${listed([...all, REVIEW], 30)}.`);
+      }
+      const gates = wanted.filter((name) => all.includes(name));
+      const review = wanted.includes(REVIEW) && !all.includes(REVIEW);
+      workflow.waived_gates = [...new Set([...workflow.waived_gates, ...gates])];
+      if (review) workflow.reviews.push({ tree: evidence.tree(), approved: true, by: 'person' });
+      workflow.pending = undefined;
+      log({ event: 'decision', what: 'waive', detail: wanted.join(', ') });
+      return lines(
+        gates.length > 0 && `Waived gates: ${listed(gates)}.`,
+        review && 'The review of this tree is waived.',
+      );
+    }),
+});

@@ -1,0 +1,46 @@
+import * as z from 'zod/mini';
+import { listed } from '../base/text.ts';
+import { requireDelegation } from '../delegation/acceptance.ts';
+import { delegationChanges } from '../evidence/delegation-changes.ts';
+import { zoneClaimObjection, zoneGrantObjection } from '../rules/zone-claims.ts';
+import { isLive, nameOf } from '../state/queries.ts';
+import { throwIfHeld } from '../workflow/move.ts';
+import { parseZone, splitZone } from '../zones/parse-zone.ts';
+import { delegationId } from './fields.ts';
+import { defineOperation, described } from './operation.ts';
+import { changeAndReply } from './workflow-reply.ts';
+
+export default defineOperation({
+  summary: "Widen a writer's zone, on the record",
+  input: z.strictObject({
+    id: delegationId,
+    action: z.enum(['add']),
+    globs: described(z.array(z.string()), 'paths or globs from the project root'),
+  }),
+  positionals: ['id', 'action', 'globs'],
+  access: () => 'steer',
+  bookkeeping: () => true,
+  run: ({ id, globs }, caller) =>
+    changeAndReply(caller, (scene) => {
+      const { workflow, evidence, log } = scene;
+      const delegation = requireDelegation(workflow, id);
+      const added = parseZone(globs.flatMap(splitZone), workflow.project);
+      const widened = { ...delegation, zone: added };
+      // It is judged as of its own phase, since the audit may come to it later.
+      const then = { ...scene, workflow: { ...workflow, phase: delegation.phase } };
+      const objection =
+        zoneGrantObjection(then, widened, false) ??
+        (isLive(delegation) ? zoneClaimObjection(scene, widened) : undefined);
+      const closed = delegation.outcome === 'fallback' && {
+        rule: 'zone.fallback',
+        reason: `A fallback opens the zone that ${nameOf(delegation)} had, and no more.`,
+      };
+      const refusal = closed || objection;
+      throwIfHeld(refusal && { ...refusal, next: 'Leave the zone as it is; `swarm status` shows the other ways on.' });
+      delegation.zone = [...new Set([...delegation.zone, ...added])];
+      if (isLive(delegation)) delegation.before ??= evidence.tree();
+      else delegation.files = delegationChanges(workflow, delegation).length;
+      log({ event: 'decision', what: 'zone', detail: `${id} add ${listed(added)}` });
+      return `The zone of ${nameOf(delegation)} is now ${listed(delegation.zone, 20)}.`;
+    }),
+});

@@ -1,0 +1,31 @@
+import { refuse } from '../base/refusal.ts';
+import { listed } from '../base/text.ts';
+import { resolveEntry } from '../effects/resolve-path.ts';
+import { covers } from '../zones/covers.ts';
+import { within } from '../zones/locate.ts';
+import type { Scene } from './scene.ts';
+
+/** The candidates that the person's paths name, from their folder or from the root. With no paths, the audit's strays. */
+export function choosePaths(
+  { workflow, evidence }: Scene,
+  cwd: string,
+  given: string[],
+  candidates: string[],
+): string[] {
+  const named = (entry: string): string[] => {
+    const spellings = [cwd, workflow.project].flatMap(
+      (base) => within(workflow.project, resolveEntry(entry, base)) ?? [],
+    );
+    const [matches = []] = spellings
+      .map((spelling) => candidates.filter((path) => path === spelling || covers([spelling], path)))
+      .filter((found) => found.length > 0);
+    return matches;
+  };
+  const unmatched = given.filter((entry) => named(entry).length === 0);
+  const paths = given.length > 0 ? given.flatMap(named) : evidence.audit().strays;
+  if (unmatched.length > 0 || paths.length === 0) {
+    const reason = given.length > 0 ? `Nothing has changed at ${listed(unmatched)}.` : 'The audit holds no file.';
+    refuse('input.invalid', reason, 'Run `swarm audit` to see what has changed.');
+  }
+  return [...new Set(paths)];
+}

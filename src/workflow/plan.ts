@@ -1,0 +1,34 @@
+import { refuse } from '../base/refusal.ts';
+import { lines } from '../base/text.ts';
+import { SET_PLAN } from './holds.ts';
+import type { OpenScene } from './scene.ts';
+
+/** Every writer's briefing carries the plan. */
+export const MOST_PLAN_CHARACTERS = 32_000;
+
+export function setPlan({ workflow, log }: OpenScene, given: string): string {
+  const text = given.replaceAll('\r\n', '\n').trim();
+  if (!text) refuse('plan.invalid', 'The plan is empty.', SET_PLAN);
+  if (text.includes('\0')) refuse('plan.invalid', 'The plan is not UTF-8 text.', 'Save it as UTF-8, and set it again.');
+  if (text.length > MOST_PLAN_CHARACTERS) {
+    refuse(
+      'plan.invalid',
+      `The plan has ${text.length} characters, and the limit is ${MOST_PLAN_CHARACTERS}.`,
+      'Shorten it, and set it again.',
+    );
+  }
+  if (text === workflow.plan?.text) return 'The plan is unchanged.';
+  if (workflow.plan?.frozen) {
+    refuse(
+      'plan.frozen',
+      'The plan was frozen on leaving design.',
+      'Run `swarm phase design` and set it there; a changed plan needs its approval again.',
+    );
+  }
+  const wasApproved = workflow.approvals.design !== undefined;
+  workflow.plan = { text, frozen: false };
+  // A reviewer signs off a change against its plan.
+  workflow.reviews = [];
+  log({ event: 'decision', what: 'plan', detail: `${text.length} characters` });
+  return lines('The plan is set.', wasApproved && 'The approval of the earlier plan does not cover it.');
+}

@@ -1,0 +1,14 @@
+import { endDelegation } from '../delegation/lifecycle.ts';
+import { readWorkflow } from '../state/read-workflow.ts';
+import { updateWorkflow } from '../state/write-workflow.ts';
+
+/** Closes the record of a workflow whose rules are already lifted. A file that cannot be read is left as it is. */
+export async function recordStop(sessionId: string): Promise<void> {
+  const target = readWorkflow(sessionId);
+  if (target?.status !== 'stopped') return;
+  await updateWorkflow(target, (workflow, log) => {
+    Object.assign(workflow, { ended_at: Date.now(), pending: undefined });
+    for (const delegation of workflow.delegations) endDelegation(workflow, delegation, true, log);
+    log({ event: 'decision', what: 'stop', detail: `in ${workflow.phase}` });
+  });
+}

@@ -1,0 +1,59 @@
+import type { Phase, Size } from '../config/phases.ts';
+import { undecided } from '../delegation/acceptance.ts';
+import { tokensOf, tokensSpent } from '../delegation/meter.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+import { stateOf } from './capsule.ts';
+import { gateOutcome } from './git-summary.ts';
+
+export interface AgentStatus
+  extends Pick<Delegation, 'id' | 'agent' | 'description' | 'zone' | 'status' | 'token_budget'> {
+  /** Its status with the decision on its work. */
+  state: string;
+  tokens: number;
+  awaits_decision: boolean;
+}
+
+/** What a workflow's record shows. Gathering it looks at no project file, so it is cheap enough for a status line. */
+export interface Status {
+  phase: Phase;
+  visited: Phase[];
+  status: Workflow['status'];
+  session: string;
+  task: string;
+  size: Size;
+  autopilot: boolean;
+  /** The topic that waits for the person's approval. */
+  pending: string | null;
+  agents: AgentStatus[];
+  gates: { name: string; command: string; result: string }[];
+  /** Spent by all agents, as budgets count. */
+  tokens: number;
+}
+
+export function statusOf(workflow: Workflow): Status {
+  const { phase, history, status, session_id, task, size, autopilot, pending, delegations, gates, waived_gates } =
+    workflow;
+  const waiting = undecided(workflow);
+  const agents = delegations.map((delegation): AgentStatus => {
+    const { id, agent, description, zone, status, token_budget } = delegation;
+    const tokens = tokensSpent(workflow, delegation);
+    const awaits_decision = waiting.includes(delegation);
+    return { id, agent, description, zone, status, state: stateOf(delegation), tokens, token_budget, awaits_decision };
+  });
+  return {
+    phase,
+    visited: [...new Set(history.map((entry) => entry.phase))],
+    status,
+    session: session_id,
+    task,
+    size,
+    autopilot,
+    pending: pending?.topic ?? null,
+    agents,
+    gates: gates.map((gate) => ({
+      ...gate,
+      result: waived_gates.includes(gate.name) ? 'waived' : gateOutcome(workflow, gate.name),
+    })),
+    tokens: tokensOf(workflow, delegations),
+  };
+}

@@ -1,0 +1,196 @@
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { diagnose } from '../../src/base/diagnose.ts';
+import { formatObjection } from '../../src/base/refusal.ts';
+import { toHookEvent } from '../../src/client/hook-event.ts';
+import type { HookReply } from '../../src/client/hook-reply.ts';
+import { handleEvent } from '../../src/engine/handle-event.ts';
+import { parseCommandLine } from '../../src/operations/command-line.ts';
+import { type Caller, perform } from '../../src/operations/operation.ts';
+import { readWorkflow } from '../../src/state/read-workflow.ts';
+import type { Workflow } from '../../src/state/schema.ts';
+import { agent, write } from './calls.ts';
+import { type Files, Sandbox, writeFiles } from './sandbox.ts';
+import type { Call, Usage } from './scripted-model.ts';
+
+export interface Answer extends HookReply {
+  /** `none` is no opinion. */
+  decision: 'allow' | 'ask' | 'deny' | 'none';
+  rule: string | undefined;
+  /** All the text of the reply. */
+  text: string;
+}
+
+export interface Result {
+  ok: boolean;
+  rule: string | undefined;
+  text: string;
+  // biome-ignore lint/suspicious/noExplicitAny: each operation has its own data
+  data: any;
+}
+
+function ruleIn(text: string): string | undefined {
+  return /^\[([a-z]+\.[a-z-]+)\]/m.exec(text)?.[1];
+}
+
+/** Plays the client's part against the engine, in this process. It is quick; the real client is the judge. */
+export class Driver {
+  readonly box: Sandbox;
+  readonly session: string;
+  readonly transcript: string;
+  pid: number = process.pid;
+
+  constructor(box: Sandbox = new Sandbox(), session: string = randomUUID()) {
+    this.box = box.enter();
+    this.session = session;
+    this.transcript = join(box.home, '.claude/projects/repo', `${session}.jsonl`);
+  }
+
+  get workflow(): Workflow {
+    return readWorkflow(this.session) as Workflow;
+  }
+
+  async event(hook_event_name: string, fields: object = {}): Promise<Answer> {
+    const { session: session_id, transcript: transcript_path, box } = this;
+    const input = {
+      hook_event_name,
+      session_id,
+      transcript_path,
+      cwd: box.repo,
+      permission_mode: 'default',
+      ...fields,
+    };
+    const reply = await handleEvent(toHookEvent(input, { CLAUDE_PID: String(this.pid), CLAUDE_PROJECT_DIR: box.repo }));
+    const text = [reply.permission?.reason, reply.block, reply.context, reply.notice].filter(Boolean).join('\n');
+    return { ...reply, decision: reply.permission?.decision ?? 'none', rule: ruleIn(text), text };
+  }
+
+  /** Asks the hook about a call. The call is not carried out. */
+  call({ name, input }: Call, fields: object = {}): Promise<Answer> {
+    return this.event('PreToolUse', { tool_name: name, tool_input: input, tool_use_id: randomUUID(), ...fields });
+  }
+
+  /** The person types `/agent-swarm:<command> <args>`. */
+  type(command: string, command_args = ''): Promise<Answer> {
+    return this.event('UserPromptExpansion', { command_name: `agent-swarm:${command}`, command_args });
+  }
+
+  /** The model runs `swarm`. */
+  async swarm(args: string | string[], more: Partial<Caller> = {}): Promise<Result> {
+    const { signal } = new AbortController();
+    const quiet = { colour: false, signal, progress: () => {}, stdin: async () => '' };
+    const caller: Caller = { cwd: this.box.repo, sessionId: this.session, who: 'model', ...quiet, ...more };
+    try {
+      const request = await parseCommandLine(typeof args === 'string' ? args.split(' ') : args);
+      if (typeof request === 'string') return { ok: true, rule: undefined, text: request, data: undefined };
+      const { data, text, failed } = await perform(request.operation, request.input, caller);
+      return { ok: !failed, rule: undefined, text, data };
+    } catch (error) {
+      const objection = diagnose(error);
+      return { ok: false, rule: objection.rule, text: formatObjection(objection), data: undefined };
+    }
+  }
+
+  setPlan(text = 'Change src/app.ts.'): Promise<Result> {
+    return this.swarm('plan set -', { stdin: async () => text });
+  }
+
+  /** Starts a workflow and takes it to implement. */
+  async toImplement(size: 'trivial' | 'simple' = 'trivial'): Promise<this> {
+    await this.type('orchestrate', 'add rate limiting');
+    await this.swarm(`next --size ${size}`);
+    if (size === 'trivial') return this;
+    await this.swarm('next');
+    await this.setPlan();
+    await this.type('approve');
+    await this.swarm('next');
+    return this;
+  }
+
+  /** Makes an Agent call. The agent exists only if the call was not refused. */
+  async delegate(
+    name: string,
+    prompt: string,
+    more: Record<string, unknown> = {},
+    by: object = {},
+  ): Promise<DrivenAgent> {
+    const call = agent(name, prompt, more);
+    const tool_use_id = randomUUID();
+    const answer = await this.call(call, { tool_use_id, ...by });
+    return new DrivenAgent(this, String(call.input.subagent_type), tool_use_id, answer);
+  }
+
+  /** One writer that writes these files and finishes. */
+  async implement(files: Files, name = 'implementer'): Promise<Answer> {
+    const writer = await this.delegate(name, `Write-zone: ${Object.keys(files).join(', ')}`);
+    if (writer.admission.decision === 'deny') return writer.admission;
+    await writer.write(files);
+    return writer.finish();
+  }
+
+  async review(verdict: 'approve' | 'changes' = 'approve'): Promise<Answer> {
+    const reviewer = await this.delegate('reviewer', 'Review it.');
+    return reviewer.admission.decision === 'deny' ? reviewer.admission : reviewer.finish(`Verdict: ${verdict}`);
+  }
+}
+
+export class DrivenAgent {
+  readonly id: string = randomUUID().slice(0, 8);
+  readonly admission: Answer;
+  /** What marks an event as this agent's. */
+  readonly fields: { agent_id: string; agent_type: string; cwd: string };
+  readonly #driver: Driver;
+  readonly #toolUseId: string;
+  readonly #files: string;
+
+  constructor(driver: Driver, agent_type: string, toolUseId: string, admission: Answer) {
+    this.#driver = driver;
+    this.#toolUseId = toolUseId;
+    this.#files = join(driver.transcript.replace(/\.jsonl$/, ''), 'subagents', `agent-${this.id}`);
+    this.admission = admission;
+    this.fields = { agent_id: this.id, agent_type, cwd: driver.box.repo };
+    writeFiles('/', { [`${this.#files}.meta.json`]: JSON.stringify({ toolUseId }) });
+  }
+
+  /** What the agent is sent. */
+  get prompt(): string {
+    return String(this.admission.input?.prompt);
+  }
+
+  /** Adds a line to its transcript. */
+  record(type: 'user' | 'assistant', message: object): void {
+    mkdirSync(dirname(this.#files), { recursive: true });
+    appendFileSync(
+      `${this.#files}.jsonl`,
+      `${JSON.stringify({ type, timestamp: new Date().toISOString(), message })}\n`,
+    );
+  }
+
+  /** One response that asks for a call, and the hook's answer to it. */
+  call(call: Call, usage: Usage = { input_tokens: 100, output_tokens: 10 }): Promise<Answer> {
+    const id = randomUUID();
+    this.record('assistant', {
+      id: randomUUID(),
+      model: 'scripted',
+      usage,
+      content: [{ type: 'tool_use', id, ...call }],
+    });
+    return this.#driver.call(call, { ...this.fields, tool_use_id: id });
+  }
+
+  /** Writes each file that the hook lets it. */
+  async write(files: Files): Promise<void> {
+    for (const [path, content] of Object.entries(files)) {
+      const { decision } = await this.call(write(join(this.fields.cwd, path)));
+      if (decision !== 'deny') writeFiles(this.fields.cwd, { [path]: content });
+    }
+  }
+
+  /** Ends it as the client does, and gives what its parent is told. */
+  async finish(report = 'Done.'): Promise<Answer> {
+    await this.#driver.event('SubagentStop', { ...this.fields, last_assistant_message: report });
+    const tool_response = { status: 'completed', agentId: this.id, content: [{ type: 'text', text: report }] };
+    return this.#driver.event('PostToolUse', { tool_name: 'Agent', tool_use_id: this.#toolUseId, tool_response });
+  }
+}
