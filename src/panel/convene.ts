@@ -1,9 +1,11 @@
+import type { Whereabouts } from '../workflow/find-workflow.ts';
 import type { Asker } from './ask-member.ts';
 import type { Discussion, Mode } from './discussion.ts';
 import { newDiscussionId, removeExpiredDiscussions, withDiscussion } from './discussion-store.ts';
 import { refuseInsideMember } from './launch.ts';
 import { chooseMembers, loadPanelConfig } from './panel-config.ts';
 import { type PanelResult, runRounds } from './run-rounds.ts';
+import { workflowContext } from './workflow-review.ts';
 
 export interface Question {
   mode: Mode;
@@ -15,7 +17,7 @@ export interface Question {
   systemPrompt?: string;
 }
 
-export async function startPanel(question: Question, asker: Asker): Promise<PanelResult> {
+export async function startPanel(question: Question, asker: Asker & Whereabouts): Promise<PanelResult> {
   refuseInsideMember(asker.cwd);
   removeExpiredDiscussions();
   const { agents, rounds, ...asked } = question;
@@ -26,6 +28,7 @@ export async function startPanel(question: Question, asker: Asker): Promise<Pane
     members: chooseMembers(config, agents).map(({ id }) => id),
     totalRounds: asked.mode === 'quick' ? 1 : rounds,
     rounds: [],
+    ...(asked.mode === 'review' && workflowContext(asker, asked.context)),
   };
   return runRounds(discussion, config, asker);
 }

@@ -33,8 +33,8 @@ export interface Discussion {
   totalRounds: number;
   participate: boolean;
   rounds: Round[];
-  /** The workflow and the tree that a review is about. */
-  reviewed?: { sessionId: string; tree: string };
+  /** The workflow and the tree that a review is about, and whether the members were sent the whole diff. */
+  reviewed?: { project: string; workflow: string; tree: string; whole: boolean };
 }
 
 export function answersOf({ responses }: Round): Answer[] {

@@ -14,12 +14,9 @@ test('a file with a BOM, CRLF, a comment and a trailing comma loads like the cle
   expect(load(saved)).toEqual(load({ agents: [MEMBER] }));
 });
 
-test('a synthesizer can be named for the default panel', () => {
-  expect(load({ synthesizer: 'sonnet' }).agents).toHaveLength(2);
-});
-
 test.each([
   ['{"agents": [', 'line 1'],
+  ['', 'agents: is required'],
   [{ agents: [] }, 'agents'],
   [{ agents: [MEMBER, MEMBER] }, 'two members have the id "a"'],
   [{ agents: [{ ...MEMBER, id: '../a' }] }, 'agents[0].id'],

@@ -41,12 +41,16 @@ const MEMBER = z.discriminatedUnion('type', [
 ]);
 
 const PANEL_CONFIG = z.strictObject({
-  agents: z.prefault(z.array(MEMBER).check(z.minLength(1), z.maxLength(32)), [
-    { id: 'sonnet', name: 'Claude Sonnet', type: 'claude', model: 'sonnet' },
-    { id: 'haiku', name: 'Claude Haiku', type: 'claude', model: 'haiku' },
-  ]),
+  agents: z.array(MEMBER).check(z.minLength(1), z.maxLength(32)),
   synthesizer: z.optional(word),
 });
+
+const DEFAULT_PANEL = {
+  agents: [
+    { id: 'sonnet', name: 'Claude Sonnet', type: 'claude', model: 'sonnet' },
+    { id: 'haiku', name: 'Claude Haiku', type: 'claude', model: 'haiku' },
+  ],
+};
 
 export type Member = z.output<typeof MEMBER>;
 export type McpMember = Extract<Member, { type: 'mcp' }>;
@@ -59,7 +63,7 @@ export function panelConfigPath(): string {
 
 /** The person's panel. Members run programs, so no project has a say in it. */
 export function loadPanelConfig(): PanelConfig {
-  const read = readJsonFile(panelConfigPath(), PANEL_CONFIG) ?? { value: z.parse(PANEL_CONFIG, {}) };
+  const read = readJsonFile(panelConfigPath(), PANEL_CONFIG) ?? { value: z.parse(PANEL_CONFIG, DEFAULT_PANEL) };
   if (read.problem !== undefined) refuseConfig(read.problem);
   const { agents, synthesizer } = read.value;
   const ids = agents.map(({ id }) => id);

@@ -7,6 +7,7 @@ import { removeDiscussion, saveDiscussion } from './discussion-store.ts';
 import { chooseMembers, type Member, memberName, type PanelConfig, panelConfigPath } from './panel-config.ts';
 import { memberPrompt } from './prompts.ts';
 import { type Conclusion, findingsOf, synthesize } from './synthesize.ts';
+import { type Recording, recordFindings } from './workflow-review.ts';
 
 export interface PanelResult extends Conclusion {
   status: 'complete' | 'awaiting_response';
@@ -16,6 +17,7 @@ export interface PanelResult extends Conclusion {
   notice: string;
   /** The rounds that this call ran. */
   rounds: Round[];
+  workflow?: Recording;
   next?: string;
 }
 
@@ -40,14 +42,21 @@ export async function runRounds(discussion: Discussion, config: PanelConfig, ask
   if (more) {
     saveDiscussion(discussion);
     const next = `Steer round ${rounds.length + 1} with orchestrate_respond, within ten minutes.`;
-    return { status: 'awaiting_response', session_id: id, ...result, findings: findingsOf(discussion), next };
+    const findings = findingsOf(discussion);
+    const workflow = await recordFindings(discussion, findings);
+    return { status: 'awaiting_response', session_id: id, ...result, findings, workflow, next };
   }
   // A member that the caller left out is sent nothing, not even for the synthesis.
   const synthesizer = members.find((member) => member.id === config.synthesizer);
   const conclusion = await synthesize(discussion, synthesizer, asker);
   refuseIfCancelled(asker);
   removeDiscussion(id);
-  return { status: 'complete', ...result, ...conclusion };
+  return {
+    status: 'complete',
+    ...result,
+    ...conclusion,
+    workflow: await recordFindings(discussion, conclusion.findings),
+  };
 }
 
 async function runRound(discussion: Discussion, members: Member[], asker: Asker): Promise<Round> {

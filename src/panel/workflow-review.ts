@@ -1,0 +1,45 @@
+import { diagnose } from '../base/diagnose.ts';
+import { clip } from '../base/text.ts';
+import { unfinishedWorkflows } from '../state/read-workflow.ts';
+import { findWorkflow, type Whereabouts } from '../workflow/find-workflow.ts';
+import { recordPanelReview, reviewMaterial } from '../workflow/panel-review.ts';
+import type { Discussion } from './discussion.ts';
+import type { Finding } from './findings.ts';
+
+/** About 100,000 tokens, which leaves most models room to answer. */
+const LONGEST_DIFF = 400_000;
+
+export interface Recording {
+  tree: string;
+  recorded: boolean;
+  /** What a reader should know: that the diff was cut, or why nothing was recorded. */
+  note?: string;
+}
+
+/** Inside a workflow, a review's context is its plan and diff, after whatever the caller gave. */
+export function workflowContext(where: Whereabouts, given: string | undefined): Partial<Discussion> {
+  const workflow = findWorkflow(where);
+  if (!workflow) return {};
+  const { tree, plan, diff } = reviewMaterial(workflow);
+  const change = `The change so far:\n${clip(diff, LONGEST_DIFF) || 'No file has changed.'}`;
+  return {
+    context: [given, `The task:\n${workflow.task}`, plan && `The plan:\n${plan}`, change].filter(Boolean).join('\n\n'),
+    reviewed: { project: workflow.project, workflow: workflow.id, tree, whole: diff.length <= LONGEST_DIFF },
+  };
+}
+
+/** Records the findings so far against the tree that the members saw. A failure here never costs their answers. */
+export async function recordFindings({ reviewed }: Discussion, found: Finding[] = []): Promise<Recording | undefined> {
+  if (!reviewed) return undefined;
+  const { project, tree, whole } = reviewed;
+  const findings = found.map(({ severity, text, members }) => ({ severity, text, members }));
+  try {
+    const workflow = unfinishedWorkflows(project).find(({ id }) => id === reviewed.workflow);
+    if (!workflow) return { tree, recorded: false, note: 'The workflow is no longer under way.' };
+    await recordPanelReview(workflow, { tree, findings });
+    const note = whole ? undefined : `The members saw only the first ${LONGEST_DIFF} characters of the diff.`;
+    return { tree, recorded: true, note };
+  } catch (error) {
+    return { tree, recorded: false, note: diagnose(error).reason };
+  }
+}
