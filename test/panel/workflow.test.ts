@@ -1,5 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { bash, write } from '../harness/calls.ts';
+import { mcpTool } from '../harness/mcp-client.ts';
+import { runClient } from '../harness/run-client.ts';
 import { PLUGIN_ROOT } from '../harness/sandbox.ts';
 import { PanelBox } from './panel-box.ts';
 import { serve } from './serve.ts';
@@ -7,23 +10,33 @@ import { serve } from './serve.ts';
 const SWARM = `${join(PLUGIN_ROOT, 'bin/swarm')} --session s1`;
 const REVIEW = { mode: 'review', topic: 'Check it.' };
 
-async function inWorkflow() {
+function reviewers() {
   const box = new PanelBox();
-  box.seat([box.cli('ann', '[high] src/app.ts:1 Wrong constant'), box.cli('bob', '[low] app.ts:1 Wrong constant')]);
+  return box.seat([
+    box.cli('ann', '[high] src/app.ts:1 Wrong constant'),
+    box.cli('bob', '[low] app.ts:1 Wrong constant'),
+  ]);
+}
+
+async function inWorkflow() {
+  const box = reviewers();
   box.sh(`${SWARM} start "Change the constant" --size trivial && echo "THE-PLAN" | ${SWARM} plan set -`);
-  box.write({ 'src/app.ts': 'export const a = 2;\n', 'src/new.ts': 'NEW-FILE\n' });
   const state = () => JSON.parse(box.read(join(box.pluginHome, '.state/sessions/s1/session.json')));
   return { box, state, client: await serve(box, { CLAUDE_CODE_SESSION_ID: 's1' }) };
 }
 
-test('a review is sent the plan and the diff, and its findings are recorded', async () => {
-  const { box, client, state } = await inWorkflow();
-  const { workflow } = await client.call('orchestrate', { ...REVIEW, context: 'GIVEN', rounds: 1 });
-  expect(box.logged('ann', 'prompt')[0]).toMatch(/GIVEN.*THE-PLAN.*\+export const a = 2;.*\+NEW-FILE/s);
-  expect(state().panel).toEqual({
-    tree: workflow.tree,
-    findings: [{ severity: 'high', text: 'src/app.ts:1 Wrong constant', members: ['ann', 'bob'] }],
-  });
+test('in a real session a review is sent the plan and the diff, and its findings are shown at the checkpoint', async () => {
+  const box = reviewers();
+  const main = [
+    bash('swarm start "Add a file" --size trivial && swarm phase implement && echo THE-PLAN | swarm plan set -'),
+    write(join(box.repo, 'src/new.ts'), 'NEW-FILE\n'),
+    mcpTool('orchestrate', { ...REVIEW, context: 'GIVEN', rounds: 1 }),
+    bash('swarm next'),
+  ];
+  box.configure({ parent_zones: ['src/**'], checkpoints: { implement: true } });
+  const { model } = await runClient(box, { scripts: { main } });
+  expect(box.logged('ann', 'prompt')[0]).toMatch(/GIVEN.*THE-PLAN.*\+NEW-FILE/s);
+  expect(model.results()[3].text).toContain('Panel: 1 finding on this tree\n  > high (ann, bob): src/app.ts:1 Wrong');
 });
 
 test('findings stay with the tree that was reviewed, from the first round on', async () => {
@@ -39,7 +52,7 @@ test('findings stay with the tree that was reviewed, from the first round on', a
 test.each(['quick', 'debate'])('a %s panel is sent nothing of the workflow', async (mode) => {
   const { box, client, state } = await inWorkflow();
   await client.call('orchestrate', { mode, topic: 'T', rounds: 1 });
-  expect(box.logged('ann', 'prompt')[0]).not.toMatch(/THE-PLAN|NEW-FILE/);
+  expect(box.logged('ann', 'prompt')[0]).not.toContain('THE-PLAN');
   expect(state().panel).toBeUndefined();
 });
 
