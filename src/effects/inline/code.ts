@@ -42,7 +42,8 @@ export class Code {
       `(?:\\b([rbf]{1,2}))?(${STRING})|${isJavaScript ? SLASH_COMMENT_OR_REGEX : HASH_COMMENT}`,
       'gm',
     );
-    this.text = source.replace(skipped, (_, prefix = '', quoted?: string) => {
+    const named = source.replace(/\brequire\(['"](?:node:)?fs[\w/-]*['"]\)/g, 'fs');
+    this.text = named.replace(skipped, (_, prefix = '', quoted?: string) => {
       if (quoted === undefined) return '';
       const body = quoted.slice(...(/^(?:'''|""")/.test(quoted) ? [3, -3] : [1, -1]));
       const slots = prefix.includes('f') ? /\{([^{}]*)\}/g : quoted[0] === "'" ? undefined : /[$#]\{([^{}]*)\}|\$\w+/g;

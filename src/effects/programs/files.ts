@@ -62,7 +62,7 @@ export const FILES: Table = {
   },
 };
 
-export function removes(call: Call): void {
+function removes(call: Call): void {
   for (const path of call.paths) remove(call, path);
 }
 
@@ -81,7 +81,7 @@ function noteGitFolder(call: Call, path: string): void {
   else if (/\/\.git\/hooks(?:\/[^.]+)?$/.test(real)) harms(call, 'hooks', `${call.name} of a git hook`);
 }
 
-export function makesFolders({ scope, paths }: Call): void {
+function makesFolders({ scope, paths }: Call): void {
   for (const path of paths) {
     scope.write(path, 'folder');
     if (isShown(path)) scope.line.folders.add(scope.resolve(path));

@@ -90,4 +90,6 @@ tableExamples(INTERPRETERS, [
   ['node -e \'const d="docs"; fs.writeFileSync(`${d}/a.md`, "")\'', 'write docs/a.md; unknown'],
   ["node -e \"['a.txt','b.txt'].forEach(f => fs.unlinkSync(f))\"", 'write a.txt; write b.txt; unknown'],
   ["ruby -i -ne 'print unless /x/' README.md", 'write README.md'],
+  [`perl -pi -e 's/system "rm a"/b/g' README.md`, 'write README.md'],
+  [`node -e "require('fs').unlink('README.md', () => {})"`, 'write README.md; unknown'],
 ]);

@@ -4,6 +4,10 @@ import { HOLE } from '../shell/holes.ts';
 import { generates, reads, runs } from './actions.ts';
 import { runsScript } from './tasks.ts';
 
+/** Perl's `s/old/new/`, whose two halves are text unless a flag `e` follows. */
+const SUBSTITUTION = /(?<![\w$@%])s([/|#!])(?:(?:\\.|(?!\1)[^\\])*\1){2}[gimsxr]*(?!\w)/gs;
+const REACHES_OUT = /\b(?:open|system|exec|unlink|rename|qx|File\w*|IO|eval|require|use)\b|`/;
+
 /** Interpreters, which take code from an option, their input or a file. */
 export const INTERPRETERS: Table = {
   'python py pypy': { whole: true, does: python },
@@ -57,7 +61,9 @@ function lineEditor(call: Call): void {
   if (call.has('-i')) {
     for (const path of files.flatMap((file) => (suffix ? [file, file + suffix] : file))) call.scope.write(path);
   } else if (code && call.has('-n -p')) reads(call);
-  const onlyFilters =
-    call.has('-n -p') && /^(?!.*(?:\b(?:open|system|exec|unlink|rename|qx|File|IO|eval|require|use)\b|`))./s.test(code);
-  if (!onlyFilters) runsCode('-e -E')(call);
+  if (code === '') runsCode('')(call);
+  else {
+    const bare = code.replace(SUBSTITUTION, '');
+    if (!call.has('-n -p') || REACHES_OUT.test(bare)) interprets(call, bare, call.operands);
+  }
 }

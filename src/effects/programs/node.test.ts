@@ -140,4 +140,5 @@ tableExamples(NODE, [
   ["npx tsx -e \"import fs from 'fs'; fs.copyFileSync('README.md','docs/r.md')\"", 'write docs/r.md; unknown'],
   ['npx git-filter-repo --force', 'git rewrites-history'],
   ['npx gh-pages -d dist', 'git push'],
+  ['yarn install --network-timeout 100000', 'unknown'],
 ]);

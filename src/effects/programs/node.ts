@@ -181,7 +181,7 @@ function packageManager(ecosystem: Ecosystem, chdir: string, does: Action, more:
   };
   return {
     chdir,
-    takes: `${ecosystem.member} --registry --tag --omit --include --loglevel`,
+    takes: `${ecosystem.member} --registry --tag --omit --include --loglevel --cache --cache-folder --store-dir --reporter --network-timeout --mode --mutex --install-strategy --userconfig --before --cpu --os`,
     dry: '--dry-run',
     stops: ecosystem !== NPM,
     does: inMember(ecosystem, does),

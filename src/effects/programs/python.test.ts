@@ -81,4 +81,5 @@ tableExamples(PYTHON, [
   ['towncrier build --yes', 'unnamed .'],
   ['poetry version minor', 'write pyproject.toml'],
   ['pytest --inline-snapshot=fix', 'unnamed .; unknown'],
+  ['isort -rc scripts', 'write scripts'],
 ]);

@@ -33,7 +33,7 @@ export const PYTHON: Table = {
       format: { dry: '--diff', does: rewrites },
     }),
     chdir: '--directory',
-    takes: '--package --project',
+    takes: '--package --project --python',
   },
   poetry: { ...projectManager({ manifest: 'pyproject.toml', lockfiles: ['poetry.lock'] }), chdir: '-C --directory' },
   pdm: projectManager({ manifest: 'pyproject.toml', lockfiles: ['pdm.lock'] }),
@@ -56,6 +56,7 @@ export const PYTHON: Table = {
       scope.write(paths[0]?.endsWith('.in') ? paths[0].replace(/in$/, 'txt') : 'requirements.txt'),
   },
   'black blue isort pycln mdformat djhtml': {
+    whole: true,
     takes: `${CONFIG} -l -t -p --line-length --profile`,
     dry: '--check --check-only --diff -c --code --stdout',
     does: edits,
@@ -118,6 +119,7 @@ export const PYTHON: Table = {
 
 function projectManager(ecosystem: Ecosystem, more: Table = {}, adds = 'add remove'): Program {
   return {
+    takes: '--python --categories',
     dry: '--dry-run --check',
     sub: {
       [adds]: (call) => (call.operands.length > 0 || call.has('-r') ? changesDependencies(ecosystem) : runs)(call),

@@ -18,7 +18,7 @@ import { TEXT } from './text.ts';
 import { WRAPPERS } from './wrappers.ts';
 
 /** The most used come first. */
-export const FAMILIES: Table[] = [
+const FAMILIES: Table[] = [
   GIT,
   BUILTINS,
   TEXT,

@@ -82,4 +82,6 @@ tableExamples(TEXT, [
   ['exiftool -all= docs/a.jpg', 'write docs/a.jpg'],
   ['gifsicle -b -O3 docs/a.gif', 'write docs/a.gif'],
   ['xxd -r /tmp/a.hex a.bin', 'write a.bin'],
+  ["sed -i '1i\\\nw is text' README.md", 'write README.md'],
+  ["sed 's/a/b/w docs/a.txt' README.md", 'read README.md; write docs/a.txt'],
 ]);

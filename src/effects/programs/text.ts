@@ -2,7 +2,7 @@ import type { Call, Table } from '../shell/call.ts';
 import { HOLE } from '../shell/holes.ts';
 import { both, edits, nothing, reads, rewrites, runs, selects, writes, writesOperand } from './actions.ts';
 
-const SED_ADDRESS = String.raw`(?:^|[;{\n])\s*(?:(?:\d+|\$|/(?:\\.|[^\\/\n])*/),?){0,2}!?\s*`;
+const SED_ADDRESS = String.raw`(?:^|[;{\n])[ \t]*(?:(?:\d+|\$|/(?:\\.|[^\\/\n])*/),?){0,2}!?[ \t]{0,8}`;
 const SED_SUBSTITUTION = String.raw`s([^\w\s\\])(?:(?:\\.|(?!\1)[^\\\n])*\1){2}[gpiI\d]*`;
 
 /** Programs that show, filter and edit text. */
@@ -108,10 +108,12 @@ function sed(call: Call): void {
     call.scope.write(path);
     if (suffix) call.scope.write(path + suffix);
   }
-  for (const script of scripts.filter((each) => /w\s/.test(each) && !/^[^;\n]{0,80}\b[aic]\\?\s/.test(each))) {
-    const writeCommand = new RegExp(`${SED_ADDRESS}(?:${SED_SUBSTITUTION})?w +(\\S[^\\n]*)`, 'g');
-    const bare = script.replace(new RegExp(`${SED_SUBSTITUTION}(?=[;}\\n]|$)`, 'g'), '');
-    for (const [, , path = ''] of bare.matchAll(writeCommand)) call.scope.write(path);
+  for (const script of scripts.filter((each) => /w\s/.test(each))) {
+    const commands = script
+      .replace(new RegExp(String.raw`${SED_SUBSTITUTION}(?=[;}\n]|$)`, 'g'), '')
+      .replace(new RegExp(String.raw`${SED_ADDRESS}[aic](?:\\\n|.)*`, 'g'), '');
+    const writeCommand = new RegExp(String.raw`${SED_ADDRESS}(?:${SED_SUBSTITUTION})?w +(\S.*)`, 'g');
+    for (const [, , path = ''] of commands.matchAll(writeCommand)) call.scope.write(path);
   }
 }
 
