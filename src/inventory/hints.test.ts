@@ -36,6 +36,15 @@ test.each([
   expect(hint).not.toContain(unnamed);
 });
 
+test('an agent whose tools leave out MCP servers is pointed to none', () => {
+  const box = new Sandbox().enter();
+  writeFiles(box.home, { '.claude.json': JSON.stringify({ mcpServers: { github: { command: 'g' } } }) });
+  expect([toolHint(box.repo, 'researcher'), toolHint(box.repo, 'git-agent')]).toEqual([
+    expect.stringContaining('github'),
+    '',
+  ]);
+});
+
 test('a disabled server is not named', () => {
   expect(toolHint(withServers(['serena']).repo, 'explorer')).toBe('');
 });

@@ -54,9 +54,10 @@ export function installedPlugin(survey: Survey, id: string): Plugin | undefined 
   const location = textOf(marketplace.installLocation);
   const catalog = location ? survey.json(join(location, '.claude-plugin/marketplace.json')) : {};
   const entry = fieldsOf([catalog.plugins].flat().find((listed) => fieldsOf(listed).name === name));
-  // A marketplace that is a local folder is used where it lies; any other through the client's copy.
-  const inPlace = fieldsOf(marketplace.source).source === 'directory' && textOf(entry.source);
-  const root = location && inPlace ? resolve(location, inPlace) : textOf(installation?.installPath);
+  // A marketplace that is a local folder is used where it lies, even once it is gone; any other through a copy.
+  const local = location !== undefined && fieldsOf(marketplace.source).source === 'directory';
+  const inPlace = local && (existsSync(location) ? textOf(entry.source) : '.');
+  const root = inPlace ? resolve(location, inPlace) : textOf(installation?.installPath);
   if (root === undefined) return undefined;
   if (existsSync(root)) return { ...pluginAt(survey, root, marketplaceName, { name, ...entry }), id };
   survey.skip(root, `the folder of the plugin ${id} is missing`);

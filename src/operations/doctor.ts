@@ -7,8 +7,8 @@ export default defineOperation({
   summary: 'Check the installation, and prove that the rules are enforced',
   input: z.strictObject({}),
   access: () => 'read',
-  async run(_, { cwd, signal, colour }) {
-    const data = await examine(cwd, signal);
+  async run(_, { cwd, who, signal, colour }) {
+    const data = await examine(cwd, who === 'model', signal);
     return { data, text: renderExamination(data, colour), failed: !data.ok };
   },
 });

@@ -129,7 +129,9 @@ test('the plugins are those that the client lists, in the same folders', () => {
 test('the skills and commands are those that the client lists', () => {
   const typed = [...inventory.skills, ...inventory.commands].filter(({ forPerson }) => forPerson);
   expect(typed.map(({ name }) => name).sort()).toEqual(beyondBuiltIns('slash_commands'));
-  expect(inventory.skills.flatMap(({ name, forPerson }) => (forPerson ? name : []))).toEqual(beyondBuiltIns('skills'));
+  // The client counts some commands among its skills too.
+  const skills = beyondBuiltIns('skills').filter((listed) => !inventory.commands.some(({ name }) => name === listed));
+  expect(inventory.skills.flatMap(({ name, forPerson }) => (forPerson ? name : []))).toEqual(skills);
 });
 
 test('each malformed agent or settings file is named', () => {

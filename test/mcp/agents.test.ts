@@ -5,7 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { agentFile, inFolder, LOADED_AGENTS } from '../harness/agent-files.ts';
-import { McpClient } from '../harness/mcp-client.ts';
+import { bash } from '../harness/calls.ts';
+import { McpClient, mcpTool } from '../harness/mcp-client.ts';
 import { runClient } from '../harness/run-client.ts';
 import { Sandbox, writeFiles } from '../harness/sandbox.ts';
 
@@ -66,6 +67,16 @@ describe('installAgents', () => {
     const { events } = await runClient(box, { plugins: [] });
     const { agents } = events.find(({ subtype }) => subtype === 'init');
     expect(agents).toEqual(expect.arrayContaining([local, ...others, 'designer', 'served']));
+  });
+
+  test('the model installs nothing, by tool or by command, unless the person confirms', async () => {
+    const main = [
+      mcpTool('installAgents', { agents: ['bom'], repository: collection.repo }),
+      bash(`swarm install-agents bom --repository ${collection.repo}`),
+    ];
+    const { model } = await runClient(box, { scripts: { main } });
+    expect(model.results()).toMatchObject(Array(2).fill({ error: true, text: expect.stringContaining('confirms') }));
+    expect(box.read(join(box.home, '.claude/agents/bom.md'))).toBeUndefined();
   });
 
   test("GitHub's shorthand in the config is the default repository", async () => {

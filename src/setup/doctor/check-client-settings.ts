@@ -29,7 +29,8 @@ export function registeredPlugin(survey: Survey): Plugin | undefined {
 
 export function checkRegistration(survey: Survey): Finding {
   const plugin = registeredPlugin(survey);
-  if (!plugin) return problem('The plugin is not registered with Claude Code.', 'Run `swarm install`.');
+  if (!plugin)
+    return problem('The plugin is not registered with Claude Code, or its folder is gone.', 'Run `swarm install`.');
   const enabled = deciding(survey, 'enabledPlugins', plugin.id);
   if (!enabled?.value) {
     const cure = `Run \`claude plugin enable ${plugin.id} --scope ${enabled?.scope ?? 'user'}\`.`;

@@ -6,6 +6,9 @@ import { loadLayers, PROJECT_CONFIG, personalConfigPath } from '../../config/loa
 import { enforcedWorkflow, sessionIds } from '../../state/read-workflow.ts';
 import { type Finding, ok, warning } from './finding.ts';
 
+/** How long a call may have waited for the person's permission. */
+const PROMPT_MS = 5 * 60_000;
+
 export function checkConfig(projectDir: string): Finding {
   const { config, ignored } = loadLayers(projectDir);
   if (ignored.length > 0) {
@@ -24,10 +27,13 @@ export function checkState(): Finding {
   return ok(counted(open.length, 'unfinished workflow'));
 }
 
-export function checkLastHook(): Finding {
+/** In a session, a hook has just run for the very call that started this. */
+export function checkLastHook(inSession: boolean): Finding {
   const ran = ifPresent(() => statSync(stateDir('last-hook')).mtimeMs);
   if (ran === undefined) return warning('No hook has run yet.', 'Start a new Claude Code session.');
-  return ok(ago(Date.now() - ran));
+  const since = Date.now() - ran;
+  if (!inSession || since < PROMPT_MS) return ok(ago(since));
+  return warning(`${ago(since)}, so this session seems to run no hooks.`, 'Start a new session, and look at /hooks.');
 }
 
 function ago(ms: number): string {

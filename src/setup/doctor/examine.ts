@@ -13,7 +13,7 @@ export interface Examination {
 }
 
 /** Runs every check for a session that would start in `cwd`. One that throws is a problem, and the rest still run. */
-export async function examine(cwd: string, signal: AbortSignal): Promise<Examination> {
+export async function examine(cwd: string, inSession: boolean, signal: AbortSignal): Promise<Examination> {
   const survey = new Survey(cwd);
   const all: Record<string, () => Finding | Promise<Finding>> = {
     node: checkNode,
@@ -24,7 +24,7 @@ export async function examine(cwd: string, signal: AbortSignal): Promise<Examina
     sandbox: () => checkSandbox(survey),
     config: () => checkConfig(survey.root),
     state: checkState,
-    'last-hook': checkLastHook,
+    'last-hook': () => checkLastHook(inSession),
     refusal: () => checkRefusal(registeredPlugin(survey)?.root ?? pluginDir(), signal),
   };
   const checks = await Promise.all(
