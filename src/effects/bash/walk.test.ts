@@ -2,7 +2,7 @@ import { examples } from '../../../test/harness/command-examples.ts';
 
 examples([
   ['d=$(mktemp -d); cp -r src "$d"; cd "$d" && sed -i s/a/b/ src/app.ts; rm -rf "$d"', ''],
-  ['tmp=/tmp/out.$$; sort README.md > $tmp; diff README.md $tmp', 'unnamed outside'],
+  ['tmp=/elsewhere/out.$$; sort README.md > $tmp; diff README.md $tmp', 'unnamed outside'],
   ['echo hi >&2', ''],
   ['exec 2>&1', ''],
   ['echo $((3 > 2))', ''],
@@ -25,15 +25,15 @@ examples([
   ['x=$(touch a.txt)', 'write a.txt'],
   ['cat <<E\n$(rm README.md)\nE', 'write README.md'],
   [
-    "cat > /tmp/e.py <<'E'\nopen('README.md','w').write('')\nE\npython3 /tmp/e.py",
+    "cat > /elsewhere/e.py <<'E'\nopen('README.md','w').write('')\nE\npython3 /elsewhere/e.py",
     'write outside; write README.md; unknown',
   ],
   ['GIT_PAGER=cat git reflog show stash', ''],
   ['ROOT=$(cd /tmp && pwd); touch "$ROOT/x"', 'write outside'],
   ['OUT="${TMPDIR:-/tmp}/o.json"; jq . package.json > "$OUT"', 'write outside; read package.json'],
-  ['for f in src/*.ts; do cp "$f" "/tmp/$(basename "$f")"; done', 'write outside; write outside'],
+  ['for f in src/*.ts; do cp "$f" "/elsewhere/$(basename "$f")"; done', 'write outside; write outside'],
   [
-    'for f in src/*.ts; do echo "== $f"; head -3 "$f"; done > /tmp/all.txt',
+    'for f in src/*.ts; do echo "== $f"; head -3 "$f"; done > /elsewhere/all.txt',
     'write outside; read src/app.ts; read src/util.ts',
   ],
   ['until curl -sf localhost:3000 >/dev/null; do sleep 1; done', ''],
@@ -52,7 +52,7 @@ examples([
   ['echo x > src/../README.md', 'write README.md'],
   ['cd /tmp && echo x > "$OLDPWD/a.txt"', 'write a.txt'],
   [
-    "cat > /tmp/s.sh <<'E'\n#!/bin/bash\nrm README.md\nE\nchmod +x /tmp/s.sh && /tmp/s.sh",
+    "cat > /elsewhere/s.sh <<'E'\n#!/bin/bash\nrm README.md\nE\nchmod +x /elsewhere/s.sh && /elsewhere/s.sh",
     'write outside; write outside; write README.md',
   ],
   ['for f in $(grep -rl foo src); do sed -i s/a/b/ $f; done', 'search src; unnamed src'],

@@ -23,7 +23,7 @@ tableExamples(BUILTINS, [
   ['t=$(mktemp); date > "$t"; mv "$t" docs/a.md', 'write docs/a.md'],
   ['touch "$(dirname src/app.ts)/$(basename docs/guide.md .md).ts"', 'write src/guide.ts'],
   ['rm "$(realpath src/../README.md)"', 'write README.md'],
-  ["trap 'rm -f /tmp/lock' EXIT; ls", 'write outside'],
+  ["trap 'rm -f /elsewhere/lock' EXIT; ls", 'write outside'],
   ["alias nuke='git reset --hard'", ''],
   ['eval "echo x > a.txt"', 'write a.txt'],
   ["source <(echo 'rm README.md')", 'write README.md'],

@@ -11,7 +11,7 @@ tableExamples(FORGES, [
   ['gh repo delete o/r --yes', 'git rewrites-history'],
   ['gh api -X DELETE repos/o/r/git/refs/heads/x', 'git rewrites-history'],
   ['gh release delete v1 --cleanup-tag', 'git rewrites-history'],
-  ['gh pr create --draft --base main --head x -F /tmp/body.md', 'git publish'],
+  ['gh pr create --draft --base main --head x -F /elsewhere/body.md', 'git publish'],
   ['gh -R o/r pr merge 3 --squash --delete-branch', 'git publish'],
   ['gh release create v1 --generate-notes', 'git publish'],
   ['glab mr create --fill', 'git publish'],

@@ -82,7 +82,7 @@ tableExamples(INTERPRETERS, [
   ["python -c \"import sys; open(sys.argv[1],'a').write('x')\" README.md", 'write README.md; unknown'],
   ["python -c \"import json; json.dump({}, open('a.json','w'))\"", 'write a.json; unknown'],
   ["python -c \"from PIL import Image; Image.new('RGB',(1,1)).save('docs/a.png')\"", 'write docs/a.png; unknown'],
-  ["python -c \"import zipfile; zipfile.ZipFile('/tmp/a.zip').extractall('docs')\"", 'write docs; unknown'],
+  ["python -c \"import zipfile; zipfile.ZipFile('/elsewhere/a.zip').extractall('docs')\"", 'write docs; unknown'],
   [
     "node <<'E'\nconst fs = require('fs'), path = require('path');\nconst file = path.join('src', 'app.ts');\nfs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/'/g, '\"'));\nE",
     'write src/app.ts; unknown',

@@ -26,11 +26,8 @@ tableExamples(SEARCHES, [
   ["find src -name '*.ts' -exec sh -c 'echo x >> \"$1\"' _ {} \\;", 'search src; unnamed src'],
   ['fd -e md . docs -x sd a b', 'search docs; unnamed docs'],
   ['ls src/*.ts | xargs -n1 -I% cp % %.bak', 'write src/app.ts.bak; write src/util.ts.bak'],
-  ["find src -name '*.ts' -exec cp {} /tmp/out/ \\;", 'search src; unnamed outside'],
-  [
-    'ls -d /tmp/box-* | xargs rm -rf',
-    'unnamed outside; unnamed outside; unnamed outside; unnamed outside; unnamed outside; unnamed outside',
-  ],
+  ["find src -name '*.ts' -exec cp {} /elsewhere/out/ \\;", 'search src; unnamed outside'],
+  ['ls -d /elsewhere/old-* | xargs rm -rf', 'unnamed outside'],
   ["grep -o 'a.txt' README.md", 'search README.md'],
   ["find . -name '*.md' -exec sh -c 'mv {} {}.txt' \\;", 'search .; unnamed .; unnamed .'],
   ['find docs -type f -print0 | xargs -0 -P4 -n1 dos2unix', 'search docs; unnamed docs'],

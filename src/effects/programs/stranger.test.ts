@@ -10,7 +10,7 @@ examples([
   ['newtool -o json', 'unknown'],
   ['node scripts/cli.js init', 'unknown'],
   ['some-wrapper --quiet git reset --hard', 'unknown; git loses-work'],
-  ['zipinfo /tmp/a.zip', 'unknown'],
+  ['zipinfo /elsewhere/a.zip', 'unknown'],
   ['python -m http.server 8000', 'unknown'],
   ['ctest --output-on-failure', 'unknown'],
   ['vendor/bin/phpunit', 'unknown'],

@@ -59,7 +59,7 @@ tableExamples(TEXT, [
   ['jq . package.json | sponge package.json', 'read package.json; write package.json'],
   ["yq -i '.a = 1' config.yml", 'write config.yml'],
   ["yq eval --inplace '.a = 1' a.yml", 'write a.yml'],
-  ['base64 -d /tmp/a.b64 > logo.png', 'write logo.png'],
+  ['base64 -d /elsewhere/a.b64 > logo.png', 'write logo.png'],
   ['pandoc README.md -o docs/r.html', 'write docs/r.html'],
   ['convert a.png -resize 50% docs/b.png', 'write docs/b.png'],
   ['ffmpeg -i a.mov -vf scale=640:-1 docs/a.gif', 'write docs/a.gif'],
@@ -81,7 +81,7 @@ tableExamples(TEXT, [
   ['pdftotext a.pdf docs/a.txt', 'write docs/a.txt'],
   ['exiftool -all= docs/a.jpg', 'write docs/a.jpg'],
   ['gifsicle -b -O3 docs/a.gif', 'write docs/a.gif'],
-  ['xxd -r /tmp/a.hex a.bin', 'write a.bin'],
+  ['xxd -r /elsewhere/a.hex a.bin', 'write a.bin'],
   ["sed -i '1i\\\nw is text' README.md", 'write README.md'],
   ["sed 's/a/b/w docs/a.txt' README.md", 'read README.md; write docs/a.txt'],
 ]);
