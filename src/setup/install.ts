@@ -4,7 +4,7 @@ import { listFolder, makeFolder } from '../base/files.ts';
 import { homeDir } from '../base/home.ts';
 import { claude } from './client-command.ts';
 import { copyPlugin, versionsDir } from './plugin-copy.ts';
-import { PLUGIN_ID, registeredRoot } from './registration.ts';
+import { confirmEnabled, PLUGIN_ID, registeredRoot } from './registration.ts';
 
 /** How long a replaced copy stays for the sessions that run from it. The client allows its own copies as long. */
 export const GRACE_DAYS = 14;
@@ -26,6 +26,7 @@ export async function install(source: string, signal: AbortSignal): Promise<Inst
   const command = linkCommand(root);
   retireOthers(root, before);
   const change = before === undefined ? 'installed' : 'updated';
+  await confirmEnabled(PLUGIN_ID, signal);
   return { outcome: before === root ? 'unchanged' : change, root, command };
 }
 

@@ -50,6 +50,12 @@ const FAULTS: [fault: string, check: string, named: string, cause: () => unknown
     'settings.local.json',
     local('{"enabledPlugins":{"agent-swarm@agent-swarm":false}}'),
   ],
+  [
+    'a bad value beside the registration',
+    'registration',
+    'invalid value',
+    () => box.sh(`sed -i.old '1s/{/{"model": 3,/' ~/.claude/settings.json`),
+  ],
   ['hooks turned off', 'settings', 'settings.local.json', local('{"disableAllHooks":true}')],
   ['broken settings', 'settings', 'line 1', local('{"a" 1}')],
   ['a broken config', 'config', 'workflow.json', () => box.configure({ enforcement: 'lax' })],

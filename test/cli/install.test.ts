@@ -83,6 +83,11 @@ test('a broken settings file is named and left as it is', () => {
   expect(box.read(join(box.home, '.claude/settings.json'))).toBe(settings);
 });
 
+test('settings that the client rejects for one value are no silent success', () => {
+  writeFiles(box.home, { '.claude/settings.json': '{"cleanupPeriodDays": 0}' });
+  expect(swarm(['install'])).toMatchObject({ code: 1, stderr: expect.stringContaining('settings') });
+});
+
 test("uninstalling leaves only the person's config and state", () => {
   install();
   const { command } = update();

@@ -4,7 +4,7 @@ import { fieldsOf, textsOf } from '../../inventory/client-json.ts';
 import { installedPlugin, OWN_NAME, type Plugin } from '../../inventory/plugins.ts';
 import type { SettingsFile, Survey } from '../../inventory/survey.ts';
 import { buildName, isBuilt } from '../plugin-copy.ts';
-import { PLUGIN_ID } from '../registration.ts';
+import { confirmEnabled, PLUGIN_ID } from '../registration.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
 /** A rule for the sandbox must cover every `swarm` command. */
@@ -27,7 +27,7 @@ export function registeredPlugin(survey: Survey): Plugin | undefined {
   return installedPlugin(survey, enabled.find((id) => id.startsWith(`${OWN_NAME}@`)) ?? PLUGIN_ID);
 }
 
-export function checkRegistration(survey: Survey): Finding {
+export async function checkRegistration(survey: Survey, signal: AbortSignal): Promise<Finding> {
   const plugin = registeredPlugin(survey);
   if (!plugin)
     return problem('The plugin is not registered with Claude Code, or its folder is gone.', 'Run `swarm install`.');
@@ -37,7 +37,9 @@ export function checkRegistration(survey: Survey): Finding {
     return problem(enabled ? `${enabled.path} disables the plugin.` : 'No settings file enables the plugin.', cure);
   }
   if (!isBuilt(plugin.root)) return problem(`${plugin.root} is not built.`, 'Run `npm run setup` in a clone.');
-  if (buildName(plugin.root) === buildName(pluginDir())) return ok(plugin.root);
+  await confirmEnabled(plugin.id, signal, survey.projectDir);
+  const build = buildName(plugin.root);
+  if (build === buildName(pluginDir())) return ok(`enabled, build ${build}`);
   return warning(`${plugin.root} is another build than this \`swarm\`.`, '`swarm install` registers this one.');
 }
 

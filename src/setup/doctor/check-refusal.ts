@@ -18,7 +18,8 @@ const hooksSchema = z.object({
 });
 
 /** Starts a workflow with the copy at `root`, in a scratch home, and has its hook judge a write as the client would. */
-export async function checkRefusal(root: string, signal: AbortSignal): Promise<Finding> {
+export async function checkRefusal(root: string | undefined, signal: AbortSignal): Promise<Finding> {
+  if (root === undefined) return problem('There is no registered copy to try.', 'Run `swarm install`.');
   const hook = writeHook(root);
   if (!hook) return problem(`${join(root, 'hooks/hooks.json')} has no usable hook for Write.`, CURE);
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'agent-swarm-')));

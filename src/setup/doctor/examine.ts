@@ -1,5 +1,4 @@
 import { diagnose } from '../../base/diagnose.ts';
-import { pluginDir } from '../../base/home.ts';
 import { Survey } from '../../inventory/survey.ts';
 import { checkHookSettings, checkRegistration, checkSandbox, registeredPlugin } from './check-client-settings.ts';
 import { checkConfig, checkLastHook, checkState } from './check-home.ts';
@@ -19,13 +18,13 @@ export async function examine(cwd: string, inSession: boolean, signal: AbortSign
     node: checkNode,
     git: checkGit,
     client: () => checkClient(signal),
-    registration: () => checkRegistration(survey),
+    registration: () => checkRegistration(survey, signal),
     settings: () => checkHookSettings(survey),
     sandbox: () => checkSandbox(survey),
     config: () => checkConfig(survey.root),
     state: checkState,
     'last-hook': () => checkLastHook(inSession),
-    refusal: () => checkRefusal(registeredPlugin(survey)?.root ?? pluginDir(), signal),
+    refusal: () => checkRefusal(registeredPlugin(survey)?.root, signal),
   };
   const checks = await Promise.all(
     Object.entries(all).map(async ([name, check]) => {
