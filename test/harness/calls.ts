@@ -23,3 +23,13 @@ export function agent(name: string, prompt: string, more: Record<string, unknown
     input: { subagent_type: `agent-swarm:${name}`, description: name, prompt, run_in_background: false, ...more },
   };
 }
+
+export function tool(name: string, input: Record<string, unknown>): Call {
+  return { name, input };
+}
+
+/** The model's AskUserQuestion. By default it is the cue for the plugin's own wording. */
+export function ask(question = 'swarm checkpoint', more: Record<string, unknown> = {}): Call {
+  const options = ['Approve', 'Not yet'].map((label) => ({ label, description: label }));
+  return tool('AskUserQuestion', { questions: [{ question, header: 'Plan', multiSelect: false, options }], ...more });
+}

@@ -35,21 +35,27 @@ export interface Run {
 
 const GRANTED = 'Bash,Read,Edit,Write,Agent,Grep,Glob,Skill,mcp__plugin_agent-swarm_swarm';
 
+/** What a headless and an interactive client are both started with. */
+export function clientArguments(session: string, options: RunOptions): string[] {
+  const { resume, plugins = [PLUGIN_ROOT], args = [] } = options;
+  return [
+    ...[resume ? '--resume' : '--session-id', session],
+    ...plugins.flatMap((folder) => ['--plugin-dir', folder]),
+    ...(options.permissions === 'default'
+      ? ['--permission-mode', 'default']
+      : ['--permission-mode', 'acceptEdits', '--allowedTools', GRANTED]),
+    ...args,
+  ];
+}
+
 /** One headless run of the real client against a scripted model. */
 export async function runClient(box: Sandbox, options: RunOptions = {}): Promise<Run> {
-  const { scripts = {}, prompt = '[[main]]', resume, plugins = [PLUGIN_ROOT], args = [], cwd = box.repo } = options;
-  const session = resume ?? options.session ?? randomUUID();
+  const { scripts = {}, prompt = '[[main]]', cwd = box.repo } = options;
+  const session = options.resume ?? options.session ?? randomUUID();
   const model = await ScriptedModel.start(scripts);
   const child = spawn(
     CLIENT_BINARY,
-    [
-      ...['-p', prompt, '--output-format', 'stream-json', '--verbose', resume ? '--resume' : '--session-id', session],
-      ...plugins.flatMap((folder) => ['--plugin-dir', folder]),
-      ...(options.permissions === 'default'
-        ? ['--permission-mode', 'default']
-        : ['--permission-mode', 'acceptEdits', '--allowedTools', GRANTED]),
-      ...args,
-    ],
+    ['-p', prompt, '--output-format', 'stream-json', '--verbose', ...clientArguments(session, options)],
     { cwd, env: { ...box.env, ...model.env, ...options.env }, stdio: ['ignore', 'pipe', 'pipe'], timeout: 110_000 },
   );
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
