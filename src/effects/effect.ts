@@ -75,7 +75,7 @@ export interface Reading {
    * The call is nothing but bare `swarm` and everyday `git` commands with literal arguments, so that its effects are
    * all that it does. Only such a call may ever skip the person's permission prompt.
    */
-  plain: boolean;
+  plain: 'swarm' | 'with-git' | false;
   /** Set where the text is past a stated limit of size or nesting, and was not read. */
   overLimit?: string;
 }

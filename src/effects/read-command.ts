@@ -1,5 +1,5 @@
 import { parse } from 'unbash';
-import { isPlain } from './bash/is-plain.ts';
+import { plainness } from './bash/plainness.ts';
 import { walk } from './bash/walk.ts';
 import type { Reading } from './effect.ts';
 import { readPowerShell } from './powershell/read-powershell.ts';
@@ -26,7 +26,7 @@ export function readCommand(text: string, dialect: 'bash' | 'powershell', cwd: s
     }
     const script = parse(text.replaceAll(HOLE, ''));
     walk(script, scope);
-    return { effects, plain: isPlain(script, text) };
+    return { effects, plain: plainness(script, text) };
   } catch (error) {
     // What was read before the failure still counts.
     scope.unknown();

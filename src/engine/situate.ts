@@ -29,7 +29,7 @@ export async function understand(event: HookEvent): Promise<Understanding> {
   const own = ownTool(event);
   if (own) {
     const { requestOfTool } = await import('./own-requests.ts');
-    return { effects: [], plain: true, requests: [await requestOfTool(own, event)] };
+    return { effects: [], plain: 'swarm', requests: [await requestOfTool(own, event)] };
   }
   const reading = await readCall({ tool, input, cwd, projectDir });
   if (!reading.effects.some(({ kind }) => kind === 'own')) return { ...reading, requests: [] };

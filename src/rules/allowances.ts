@@ -12,9 +12,12 @@ const EDITS_NEED_NO_ALLOWANCE = ['plan', 'acceptEdits', 'bypassPermissions'];
 
 /** The short list of calls that skip the person's permission prompt. It is consulted only where no rule objects. */
 export function allowances(situation: Situation): Verdict | undefined {
-  const { plain, effects, requests, scene } = situation;
-  const onlySwarm = plain && requests.length > 0 && effects.every(({ kind }) => kind === 'own');
-  if (onlySwarm && requests.every((request) => request.bookkeeping && !mayRunGates(situation, request))) {
+  const { plain, requests, scene } = situation;
+  if (
+    plain === 'swarm' &&
+    requests.length > 0 &&
+    requests.every((request) => request.bookkeeping && !mayRunGates(situation, request))
+  ) {
     return allow('allow.bookkeeping', "This is agent-swarm's own bookkeeping.");
   }
   if (scene?.workflow.status !== 'active' || !scene.workflow.autopilot) return undefined;

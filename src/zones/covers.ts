@@ -28,8 +28,12 @@ export function covers(zone: Zone, path: string): boolean {
 /** Whether `outer` covers every path that `inner` does. It tries paths that nothing but a wildcard can match. */
 export function contains(outer: Zone, inner: Zone): boolean {
   const probe = (pattern: string, depth: number): string =>
-    pattern.replaceAll('**', Array(depth).fill('*').join('/')).replaceAll('*', '\x01\x01\x01').replaceAll('?', '\x01');
-  return patternsOf(inner).every((pattern) => covers(outer, probe(pattern, 1)) && covers(outer, probe(pattern, 9)));
+    pattern
+      .replace(/\*\*$/, '**/*')
+      .replaceAll('**/', '*/'.repeat(depth))
+      .replaceAll('*', '\x01\x01\x01')
+      .replaceAll('?', '\x01');
+  return patternsOf(inner).every((pattern) => [0, 1, 9].every((depth) => covers(outer, probe(pattern, depth))));
 }
 
 /** The zone of everything under a folder. */

@@ -17,7 +17,7 @@ test.each([
   withMessage('Steps:\n1) one\n2) two'),
   "git commit -F - <<'E'\na\nE",
 ])('%j is plain', async (command) => {
-  expect((await readLine(command)).plain).toBe(true);
+  expect((await readLine(command)).plain).toBe(/(^|&& |; ?|\n)git /.test(command) ? 'with-git' : 'swarm');
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import type { Command, ParsedScript, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
+import type { Reading } from '../effect.ts';
 import { lists, Options } from '../shell/options.ts';
 
 const HISTORY = {
@@ -36,18 +37,20 @@ const EVERYDAY_GIT = new Map<string, { flags: string; takes?: string; joins?: st
 ]);
 
 /** Whether a line is nothing but bare `swarm` and everyday `git` commands with literal words. */
-export function isPlain(script: ParsedScript, text: string): boolean {
-  return (
-    !script.errors?.length &&
-    script.commands.length > 0 &&
-    script.commands.every(isPlainNode) &&
-    !/[^\P{Cc}\n\t]/u.test(text)
-  );
+export function plainness(script: ParsedScript, text: string): Reading['plain'] {
+  const commands = script.commands.flatMap(inSequence);
+  if (script.errors?.length || commands.length === 0 || /[^\P{Cc}\n\t]/u.test(text)) return false;
+  if (!commands.every(isPlainCommand)) return false;
+  return commands.every(({ name }) => name?.text === 'swarm') ? 'swarm' : 'with-git';
 }
 
-function isPlainNode(node: SyntaxNode): boolean {
-  if (node.type === 'Statement') return !node.background && isPlainNode(node.command);
-  if (node.type === 'AndOr') return !node.operators.includes('||') && node.commands.every(isPlainNode);
+/** The parts of a line that `&&`, `;` and newlines join. */
+function inSequence(node: SyntaxNode): SyntaxNode[] {
+  if (node.type === 'Statement' && !node.background) return inSequence(node.command);
+  return node.type === 'AndOr' && !node.operators.includes('||') ? node.commands.flatMap(inSequence) : [node];
+}
+
+function isPlainCommand(node: SyntaxNode): node is Command {
   if (node.type !== 'Command' || node.prefix.length > 0) return false;
   if (node.name?.text !== 'swarm' && node.name?.text !== 'git') return false;
   const args = node.args.map((arg) => (arg.type === 'Word' ? literal(arg) : undefined));

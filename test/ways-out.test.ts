@@ -1,0 +1,207 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { parseArgsStringToArgv } from 'string-argv';
+import { expect, test } from 'vitest';
+import { agent, bash, read, write } from './harness/calls.ts';
+import { Driver } from './harness/driver.ts';
+import { PLUGIN_ROOT, Sandbox } from './harness/sandbox.ts';
+
+const gates = [{ name: 'test', command: 'test ! -e src/red.ts' }];
+
+function idle(settings = {}) {
+  return new Driver(new Sandbox().withRemote().configure({ gates, ...settings }));
+}
+
+function implementing(settings, size) {
+  return idle(settings).toImplement(size);
+}
+
+async function reviewing(settings, files = { 'src/a.ts': 'a' }) {
+  const driver = await implementing(settings, 'simple');
+  await driver.implement(files);
+  await driver.swarm('accept --all');
+  await driver.swarm('phase review');
+  return driver;
+}
+
+async function delivering(prepare = () => {}) {
+  const driver = idle();
+  prepare(driver.box);
+  await driver.toImplement();
+  await driver.implement({ 'src/app.ts': 'changed' });
+  await driver.swarm('accept --all');
+  await driver.swarm('next');
+  return driver;
+}
+
+async function committed() {
+  const driver = await delivering();
+  driver.box.sh('git commit -qam change');
+  return driver;
+}
+
+/** The main thread makes a call. */
+const main = (setUp, call) => async () => {
+  const driver = await setUp();
+  return { driver, actor: driver, answer: await driver.call(call) };
+};
+
+/** An agent makes calls, the last of which is refused. */
+const subagent = (name, prompt, calls, settings) => async () => {
+  const driver = await implementing(settings);
+  const actor = await driver.delegate(name, prompt);
+  const answers = [];
+  for (const call of calls) answers.push(await actor.call(call, { input_tokens: 1000, output_tokens: 1000 }));
+  return { driver, actor, answer: answers.at(-1) };
+};
+
+/** A state, and then something more. */
+const after = (setUp, change) => async () => {
+  const driver = await setUp();
+  await change(driver);
+  return driver;
+};
+
+const commit = bash('git add -A && git commit -m x');
+const push = bash('git push origin main');
+const writer = (zone) => agent('implementer', `Write-zone: ${zone}`);
+
+const REFUSALS = {
+  'agent.steer': subagent('explorer', '', [bash('swarm next')]),
+  'agents.install': main(idle, bash('swarm install-agents x')),
+  'audit.stray': main(
+    after(delivering, async (driver) => {
+      await driver.call(bash('node script.js'));
+      driver.box.write({ 'stray.txt': 'x' });
+    }),
+    commit,
+  ),
+  'checkpoint.pending': main(committed, push),
+  'command.limit': main(implementing, bash(`${'( '.repeat(100)}ls${' )'.repeat(100)}`)),
+  'gates.failed': main(
+    after(
+      () => reviewing({}, { 'src/red.ts': 'x' }),
+      (driver) => driver.swarm('gate'),
+    ),
+    agent('reviewer', ''),
+  ),
+  'gates.stale': main(reviewing, agent('reviewer', '')),
+  'git.agents-writing': main(
+    after(implementing, (driver) => driver.call(writer('src/**'))),
+    bash('git stash'),
+  ),
+  'git.alone': main(delivering, bash('git commit -am x && git push')),
+  'git.loses-work': main(implementing, bash('git reset --hard')),
+  'git.mixed': main(() => delivering((box) => box.write({ 'src/app.ts': 'mine' })), commit),
+  'git.phase': main(implementing, commit),
+  'git.rewrites-history': main(idle, bash('git push --force')),
+  'git.skips-hooks': main(delivering, bash('git commit -anm x')),
+  'git.stale-index': main(
+    after(delivering, ({ box }) => box.sh('echo old > src/app.ts && git add -A && printf changed > src/app.ts')),
+    bash('git commit -m x'),
+  ),
+  'git.sweep': main(() => delivering((box) => box.sh('echo mine > notes.md && git add notes.md')), commit),
+  'limit.agents': main(
+    after(
+      () => implementing({ limits: { concurrent_agents: 1 } }),
+      (driver) => driver.call(writer('a/**')),
+    ),
+    writer('b/**'),
+  ),
+  'limit.budget': subagent('explorer', 'Token-budget: 2500', [bash('ls a'), bash('ls b')]),
+  'limit.reads': main(() => implementing({ limits: { reads: 0 } }), read('README.md')),
+  'limit.searches': main(() => implementing({ limits: { searches: 0 } }), bash('rg a')),
+  'limit.turns': subagent('explorer', 'Max-turns: 1', [bash('ls a'), bash('ls b')]),
+  'limit.workflow-tokens': main(() => implementing({ limits: { workflow_tokens: 0 } }), agent('explorer', '')),
+  'path.protected': main(implementing, write('.git/config')),
+  'person.nested-client': main(implementing, bash('claude -p /agent-swarm:stop --continue')),
+  'person.only': main(implementing, bash('swarm stop')),
+  'phase.agent': main(implementing, agent('architect', '')),
+  'phase.tool': main(() => implementing({ phases: { implement: { deny_tools: ['Bash'] } } }), bash('ls')),
+  'phase.web': main(implementing, { name: 'WebSearch', input: { query: 'x' } }),
+  'push.default-branch': main(
+    after(committed, (driver) => driver.type('autopilot', 'on')),
+    bash('git push origin HEAD:main'),
+  ),
+  'push.other': main(committed, bash('git push origin HEAD~1:main')),
+  'push.target': main(
+    after(committed, (driver) => driver.type('approve')),
+    bash('git push origin HEAD:release'),
+  ),
+  'push.uncommitted': main(delivering, push),
+  'repair.spent': main(
+    after(implementing, async (driver) => {
+      for (const id of ['d1', 'd2']) {
+        await driver.implement({ 'src/a.ts': id });
+        await driver.swarm(`reject ${id} --reason wrong`);
+      }
+    }),
+    writer('src/a.ts'),
+  ),
+  'review.changes': main(
+    after(reviewing, async (driver) => {
+      await driver.swarm('gate');
+      await driver.review('changes');
+    }),
+    agent('reviewer', ''),
+  ),
+  'session.other': main(idle, bash('swarm next --session other')),
+  'write.main': main(implementing, write('src/app.ts')),
+  'write.phase': main(reviewing, write('src/app.ts')),
+  'zone.checkout': async () => {
+    const driver = await after(implementing, ({ box }) => box.sh('git worktree add -q ../side'))();
+    const actor = await driver.delegate('implementer', 'Write-zone: src/**');
+    return { driver, actor, answer: await actor.call(write('../side/src/a.ts')) };
+  },
+  'zone.missing': main(implementing, agent('implementer', 'Do it.')),
+  'zone.outside': subagent('implementer', 'Write-zone: src/**', [write('README.md')]),
+  'zone.overlap': main(
+    after(implementing, (driver) => driver.call(writer('src/**'))),
+    writer('src/a.ts'),
+  ),
+  'zone.parent': main(() => implementing({ parent_zones: ['deploy/**'] }), writer('deploy/a.sh')),
+  'zone.phase': main(reviewing, agent('x', 'Write-zone: src/**', { subagent_type: 'general-purpose' })),
+  'zone.read-only': subagent('explorer', '', [bash('git stash')]),
+  'zone.wider': main(() => implementing({ agents: { implementer: { write_zones: ['src/**'] } } }), writer('docs/**')),
+  'delegation.spent': async () => {
+    const { driver, actor } = await REFUSALS['limit.turns']();
+    await actor.finish();
+    return { driver, actor: driver, answer: await driver.call({ name: 'SendMessage', input: { to: actor.id } }) };
+  },
+};
+
+/** The calls that a refusal's last line tells its reader to make. */
+function suggestions(next) {
+  const commands = [...next.matchAll(/`((?:swarm|git) [^`]*)`(?! in their own terminal)/g)].map(([, command]) =>
+    bash(command),
+  );
+  const zone = /`(Write-zone: [^`]+|Continue: d\d+)`/.exec(next)?.[1];
+  const name =
+    /(?<!\/)agent-swarm:([\w-]+)/.exec(next)?.[1] ?? (zone?.startsWith('Write') ? 'implementer' : zone && 'explorer');
+  return name ? [...commands, agent(name, zone ?? '')] : commands;
+}
+
+test.each(Object.keys(REFUSALS))('each step that %s suggests is itself allowed', async (rule) => {
+  const { driver, actor, answer } = await REFUSALS[rule]();
+  expect(answer.rule).toBe(rule);
+  const next = answer.permission.reason.split('\n').at(-1);
+  expect(next).toMatch(/^[A-Z`].*\.$/);
+  const calls = suggestions(next);
+  for (const call of calls) {
+    // A push that only awaits its checkpoint is on its way.
+    const { decision, rule: objection } = await actor.call(call);
+    if (objection !== 'checkpoint.pending')
+      expect([call, decision]).toEqual([call, expect.stringMatching(/none|allow/)]);
+  }
+  const [program, ...args] = parseArgsStringToArgv(calls[0]?.input.command ?? '');
+  if (program !== 'swarm' || args[0] === 'resume') return;
+  expect([undefined, 'checkpoint.pending']).toContain((await driver.swarm(args)).rule);
+});
+
+test('every rule that judges a call has a case above', () => {
+  const folder = `${PLUGIN_ROOT}/src/rules`;
+  const sources = readdirSync(folder).filter((name) => !name.endsWith('.test.ts'));
+  const rules = sources.flatMap((name) => [
+    ...readFileSync(`${folder}/${name}`, 'utf8').matchAll(/rule: '([\w.-]+)'/g),
+  ]);
+  expect(rules.map(([, rule]) => rule).filter((rule) => !(rule in REFUSALS))).toEqual([]);
+});
