@@ -31,6 +31,7 @@ export function briefing(input: BriefingInput): string {
   const showPlan = agent === 'reviewer' || context !== 'minimal';
   return lines(
     `<swarm-briefing>\nYou are ${nameOf(delegation)}, in ${workflow.phase}.`,
+    delegation.step && `You carry out step ${delegation.step} of the plan, and no other.`,
     zoneLine(input),
     `You have ${compact(token_budget)} tokens and ${max_turns} turns; after that your tools are refused.`,
     toolHint,
@@ -40,7 +41,7 @@ export function briefing(input: BriefingInput): string {
       ? section('The plan', workflow.plan?.text)
       : needsPlan && workflow.plan && '`swarm plan show` prints the plan.',
     history(workflow, delegation),
-    agent === 'reviewer' && reviewScope(workflow, evidence),
+    agent === 'reviewer' && !workflow.errand && reviewScope(workflow, evidence),
     workflow.phase === 'debug' && gateFailures(workflow),
     context !== 'minimal' && findings(workflow, delegation),
     context === 'full' && section('The conversation so far', conversation(delegation.transcript)),

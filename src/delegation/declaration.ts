@@ -15,27 +15,55 @@ export interface Declaration {
   priority?: Priority;
   context?: ContextLevel;
   continues?: string;
+  step?: string;
 }
+
+export const LABELS: Record<keyof Declaration, string> = {
+  step: 'Step',
+  zone: 'Write-zone',
+  token_budget: 'Token-budget',
+  max_turns: 'Max-turns',
+  timeout_ms: 'Timeout-ms',
+  priority: 'Priority',
+  context: 'Context',
+  continues: 'Continue',
+};
 
 const LINE = /^[ \t]*(?:[-*] )?(\*\*)?([a-z]+(?:[-_ ][a-z]+)?)(?:\1:|:\1)[ \t]*(.*?)[ \t]*\r?$/gim;
 
 /**
- * Reads the lines, in any letter case and with Markdown's bullets or bold. "Context:", "Priority:" and "Continue:" also
- * begin ordinary prose, so they count only with a value of their own kind.
+ * Reads the lines, in any letter case and with Markdown's bullets or bold. "Context:", "Priority:", "Step:" and
+ * "Continue:" also begin ordinary prose, so they count only with a value of their own kind.
  */
 export function parseDeclaration(prompt: string): Declaration {
   const declared: Declaration = {};
   const outsideCode = prompt.replace(/^```[\s\S]*?^```/gm, '');
   for (const [, , label = '', value = ''] of outsideCode.matchAll(LINE)) {
-    const key = label.toLowerCase().replace(/[- ]/, '_');
+    const key = keyOf(label);
     const word = value.toLowerCase().replace(/[`.]/g, '');
     if (key === 'write_zone' || key === 'write_zones') declared.zone = [...(declared.zone ?? []), ...splitZone(value)];
     if (key === 'token_budget' || key === 'max_turns' || key === 'timeout_ms') declared[key] = amountIn(label, value);
     if (key === 'priority') declared.priority ??= PRIORITIES.find((known) => known === word);
     if (key === 'context') declared.context ??= CONTEXT_LEVELS.find((known) => known === word);
     if (key === 'continue' && /^d\d+$/.test(word)) declared.continues = word;
+    if (key === 'step' && /^[\w-]+$/.test(word)) declared.step ??= word;
   }
   return declared;
+}
+
+/** A prompt that declares exactly this. A line of the text that would declare something is quoted. */
+export function declare(declaration: Declaration, text: string): string {
+  const head = Object.entries(LABELS).flatMap(([key, label]) => {
+    const value = [declaration[key as keyof Declaration] ?? []].flat().join(', ');
+    return value ? `${label}: ${value}\n` : [];
+  });
+  const known = [...Object.values(LABELS).map(keyOf), 'write_zones'];
+  const body = text.replace(LINE, (line, _, label) => (known.includes(keyOf(label)) ? `> ${line}` : line));
+  return head.length > 0 ? `${head.join('')}\n${body}` : body;
+}
+
+function keyOf(label: string): string {
+  return label.toLowerCase().replace(/[- ]/, '_');
 }
 
 function amountIn(label: string, value: string): number {

@@ -8,9 +8,10 @@ import type { Delegation, Workflow } from '../state/schema.ts';
 import { overlaps } from '../zones/overlaps.ts';
 import { parseZone } from '../zones/parse-zone.ts';
 import { isSuperseded, requireDelegation } from './acceptance.ts';
-import { type ContextLevel, type Declaration, parseDeclaration } from './declaration.ts';
+import { type ContextLevel, type Declaration, LABELS, parseDeclaration } from './declaration.ts';
 import { tokensSpent } from './meter.ts';
 import { roleOf } from './roles.ts';
+import { stepWithZone } from './steps.ts';
 
 /** A delegation as it would be recorded, before the rules have judged it. */
 export interface Proposal {
@@ -28,12 +29,13 @@ export interface AgentCall {
   parent: Delegation | undefined;
 }
 
-const LIMIT_LINES = { token_budget: 'Token-budget', max_turns: 'Max-turns', timeout_ms: 'Timeout-ms' } as const;
-
 export function propose(workflow: Workflow, config: Config, call: AgentCall): Proposal {
   const { input, parent } = call;
   const agent = agentName(String(input.subagent_type || 'general-purpose'));
-  const declared = parseDeclaration(String(input.prompt ?? ''));
+  const written = parseDeclaration(String(input.prompt ?? ''));
+  const step =
+    workflow.plan?.frozen && !parent ? workflow.plan.steps?.find(({ id }) => id === written.step) : undefined;
+  const declared = { zone: step?.zone, token_budget: step?.token_budget, ...written };
   const earlier = declared.continues ? continued(workflow, declared.continues) : undefined;
   const ceilings = agentSettings(config, agent);
   if (parent) {
@@ -41,12 +43,13 @@ export function propose(workflow: Workflow, config: Config, call: AgentCall): Pr
     ceilings.token_budget = Math.min(ceilings.token_budget, remaining);
   }
   const lowered: string[] = [];
-  function limit(key: keyof typeof LIMIT_LINES): number {
+  function limit(key: 'token_budget' | 'max_turns' | 'timeout_ms'): number {
     const asked = declared[key] ?? ceilings[key];
-    if (asked > ceilings[key]) lowered.push(`${LIMIT_LINES[key]} is ${compact(ceilings[key])}, the most allowed`);
+    if (asked > ceilings[key]) lowered.push(`${LABELS[key]} is ${compact(ceilings[key])}, the most allowed`);
     return Math.min(asked, ceilings[key]);
   }
   const zone = zoneFor(workflow, config, agent, declared, earlier);
+  const rejected = parent ? undefined : rejectedIn(workflow, zone);
   const delegation: Delegation = {
     id: `d${workflow.delegations.length + 1}`,
     agent,
@@ -60,7 +63,8 @@ export function propose(workflow: Workflow, config: Config, call: AgentCall): Pr
     priority: declared.priority ?? 'normal',
     parent: parent?.id,
     continues: earlier?.id,
-    repairs: parent ? undefined : (rejectedIn(workflow, zone)?.id ?? earlier?.repairs),
+    repairs: parent ? undefined : (rejected?.id ?? earlier?.repairs),
+    step: parent ? undefined : (step?.id ?? (earlier ?? rejected)?.step ?? stepWithZone(workflow, agent, zone)),
     tool_use_id: call.toolUseId,
     transcript: call.transcript,
     status: 'starting',

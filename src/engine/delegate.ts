@@ -2,6 +2,7 @@ import { lines } from '../base/text.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
 import { briefing } from '../delegation/briefing.ts';
+import { fulfilForced } from '../delegation/forced.ts';
 import { propose } from '../delegation/prepare.ts';
 import { toolHint } from '../inventory/hints.ts';
 import { QUEUE_MS } from '../rules/delegations.ts';
@@ -35,7 +36,8 @@ export async function delegate(event: HookEvent, outside: WorkflowSituation): Pr
     workflow.delegations.push(delegation);
     noteTranscript(workflow, transcript);
     log({ event: 'delegated', delegation: id, agent, zone, token_budget });
-    return { situation, judgement, admitted: { ...proposal, text } };
+    const prompt = fulfilForced(workflow, delegation, String(input.prompt ?? ''));
+    return { situation, judgement, admitted: { ...proposal, text: `${text}\n\n${prompt}` } };
   });
   const reply = await recordCall(situation, judgement);
   if (!admitted) return reply;
@@ -44,7 +46,7 @@ export async function delegate(event: HookEvent, outside: WorkflowSituation): Pr
     ...reply,
     input: {
       ...input,
-      prompt: `${text}\n\n${input.prompt ?? ''}`,
+      prompt: text,
       ...(delegation.model && { model: delegation.model }),
     },
     context: lines(reply.context, lowered.length > 0 && `For ${delegation.id}: ${lowered.join('; ')}.`),

@@ -27,7 +27,7 @@ function report(scene: OpenScene, delegation: Delegation): string {
   const { workflow } = scene;
   const { id, agent, status, parent } = delegation;
   const facts = `[agent-swarm] ${handover(workflow, delegation)}`;
-  if (parent || workflow.status !== 'active') return facts;
+  if (parent || workflow.status !== 'active' || (workflow.errand && agent === 'reviewer')) return facts;
   if (undecided(workflow).includes(delegation)) return lines(facts, decisionStep(delegation));
   if (status === 'partial')
     return lines(facts, `To carry its work on, delegate again with a \`Continue: ${id}\` line.`);

@@ -6,6 +6,7 @@ import { endDelegation } from '../delegation/lifecycle.ts';
 import { isLive, lineage } from '../state/queries.ts';
 import type { Workflow } from '../state/schema.ts';
 import { updateWorkflow } from '../state/write-workflow.ts';
+import { endErrand } from '../workflow/errand.ts';
 import { nextStep, type Step } from '../workflow/next-step.ts';
 import { noteTranscript } from '../workflow/resume-workflow.ts';
 import { changeScene, type OpenScene } from '../workflow/scene.ts';
@@ -24,6 +25,10 @@ export async function onStop(event: HookEvent, target: Workflow): Promise<HookRe
     noteTranscript(workflow, event.transcript_path);
     releaseVanished(event, scene);
     if (workflow.status !== 'active' || workflow.delegations.some(isLive)) return {};
+    if (workflow.errand) {
+      endErrand(workflow);
+      return {};
+    }
     const step = nextStep(scene);
     const question = step.hold?.question;
     if (!question) return workflow.autopilot && event.permission_mode !== 'plan' ? nudge(scene, step) : {};

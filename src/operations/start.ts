@@ -3,6 +3,7 @@ import { refuse } from '../base/refusal.ts';
 import { lines, oneLine } from '../base/text.ts';
 import { inventoryLines } from '../inventory/hints.ts';
 import { autopilotGrant } from '../workflow/autopilot.ts';
+import { leaveErrand } from '../workflow/errand.ts';
 import { findWorkflow } from '../workflow/find-workflow.ts';
 import { setSize } from '../workflow/move.ts';
 import { startWorkflow } from '../workflow/start-workflow.ts';
@@ -21,6 +22,7 @@ export default defineOperation({
   access: ({ autopilot }) => (autopilot ? 'person' : 'steer'),
   bookkeeping: () => true,
   async run(opening, caller) {
+    await leaveErrand(caller);
     const running = caller.sessionId ? findWorkflow(caller) : undefined;
     if (running && (running.history.length > 1 || running.status === 'paused')) {
       refuse(

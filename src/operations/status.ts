@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { lines, printable } from '../base/text.ts';
+import { stepsLine } from '../delegation/steps.ts';
 import { capsule } from '../workflow/capsule.ts';
 import { latestWorkflow } from '../workflow/find-workflow.ts';
 import { nextStep } from '../workflow/next-step.ts';
@@ -14,7 +15,7 @@ export default defineOperation({
   bookkeeping: () => true,
   run(_, caller): { data: object; text: string } {
     const workflow = latestWorkflow(caller);
-    if (!workflow || workflow.status === 'stopped') {
+    if (!workflow || workflow.status === 'stopped' || (workflow.errand && workflow.status === 'done')) {
       return {
         data: { phase: null },
         text: 'No workflow is under way.\nNext: /agent-swarm:orchestrate <task> begins one.',
@@ -24,7 +25,7 @@ export default defineOperation({
     const blocked = hold ? { rule: hold.rule, reason: hold.reason } : null;
     return {
       data: { ...statusOf(workflow), blocked, next },
-      text: printable(lines(capsule(workflow), hold?.reason, `Next: ${next}`)),
+      text: printable(lines(capsule(workflow), stepsLine(workflow), hold?.reason, `Next: ${next}`)),
     };
   },
 });

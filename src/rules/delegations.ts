@@ -3,6 +3,7 @@ import { AGENT_PREFIX, phaseSettings } from '../config/agent-settings.ts';
 import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
 import { tokensOf } from '../delegation/meter.ts';
 import { ANY_PHASE_AGENTS, isOwnAgent } from '../delegation/roles.ts';
+import { stepObjection } from '../delegation/steps.ts';
 import { currentReview, gatesObjection, reviewObjection } from '../evidence/sign-off.ts';
 import { delegationById, isLive, nameOf } from '../state/queries.ts';
 import { type Delegation, PRIORITIES } from '../state/schema.ts';
@@ -10,15 +11,19 @@ import { awaitPerson, type Hold } from '../workflow/approvals.ts';
 import { auditObjection, roundsHold } from '../workflow/holds.ts';
 import type { Scene } from '../workflow/scene.ts';
 import { checkoutObjection } from '../workflow/shared-checkout.ts';
-import { deny, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
+import { deny, type Surroundings, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
 import { zoneClaimObjection, zoneGrantObjection } from './zone-claims.ts';
 
 const FREE_CONTINUATIONS = 2;
 /** How long a delegation that was refused a slot keeps its place. */
 export const QUEUE_MS = 10 * 60_000;
 
+type Call = Pick<WorkflowSituation, 'scene' | 'proposal' | 'tool' | 'input'> & {
+  around: Pick<Surroundings, 'repository'>;
+};
+
 /** Who may be started now, with what zone. */
-export function delegations(situation: WorkflowSituation): Verdict | undefined {
+export function delegations(situation: Call): Verdict | undefined {
   const { scene, proposal, tool, input } = situation;
   if (tool === 'SendMessage') return softDeny(resumption(scene, String(input.to)));
   if (!proposal) return undefined;
@@ -27,17 +32,18 @@ export function delegations(situation: WorkflowSituation): Verdict | undefined {
   return (
     deny(workflowBudget(scene) ?? continuations(scene, delegation)) ??
     softDeny(
-      (conflicted ? undefined : wrongPhase(scene, delegation)) ??
+      (conflicted || scene.workflow.errand ? undefined : wrongPhase(scene, delegation)) ??
+        stepObjection(scene.workflow, delegation) ??
         zoneGrantObjection(scene, delegation, conflicted) ??
         zoneClaimObjection(scene, delegation) ??
         (delegation.zone.length > 0 ? checkoutObjection(scene.workflow) : undefined) ??
-        (delegation.agent === 'reviewer' ? readyForReview(scene) : undefined) ??
+        (delegation.agent === 'reviewer' && !scene.workflow.errand ? readyForReview(scene) : undefined) ??
         noSlot(scene, delegation),
     )
   );
 }
 
-function resolvesConflicts({ scene, around }: WorkflowSituation, { zone }: Delegation): boolean {
+function resolvesConflicts({ scene, around }: Call, { zone }: Delegation): boolean {
   if (zone.length === 0 || !around.repository.operationInProgress(scene.workflow.project)) return false;
   return zone.every((glob) => scene.evidence.dirty().some(({ path, conflicted }) => conflicted && path === glob));
 }

@@ -3,6 +3,7 @@ import { agentLimits } from './agent-limits.ts';
 import { allowances } from './allowances.ts';
 import { commits } from './commits.ts';
 import { delegations } from './delegations.ts';
+import { forcedDelegation } from './forced-delegation.ts';
 import { gitSafety } from './git-safety.ts';
 import { clientCalls, ownOperations } from './own-operations.ts';
 import { phaseTools } from './phase-tools.ts';
@@ -19,7 +20,22 @@ const ALWAYS: Rule<Situation>[] = [ownOperations, unreadable, gitSafety];
 /** While a session has a workflow, even a paused one. */
 const GUARDS: Rule[] = [clientCalls, protectedPaths];
 /** While it is not paused. */
-const ENFORCED: Rule[] = [phaseTools, delegations, writeZones, treeMoves, commits, publishing, readLimits];
+const ENFORCED: Rule[] = [
+  forcedDelegation,
+  phaseTools,
+  delegations,
+  writeZones,
+  treeMoves,
+  commits,
+  publishing,
+  readLimits,
+];
+/** In their place, in an errand. An agent that was running before it began keeps its freedom to write. */
+const ON_ERRAND: Rule[] = [
+  forcedDelegation,
+  delegations,
+  (situation) => (situation.actor.delegation?.tool_use_id ? writeZones(situation) : undefined),
+];
 
 const SOFTENED: Record<Level, Verdict['decision']> = { strict: 'deny', moderate: 'ask', advisory: 'warn' };
 
@@ -47,7 +63,8 @@ export function judge(situation: Situation): Judgement {
 function rulesFor(situation: Situation): (() => Verdict | undefined)[] {
   const { scene } = situation;
   if (!scene) return ALWAYS.map((rule) => () => rule(situation));
+  const enforced = scene.workflow.errand ? ON_ERRAND : ENFORCED;
   const rules =
-    scene.workflow.status === 'paused' ? [...ALWAYS, ...GUARDS] : [agentLimits, ...ALWAYS, ...GUARDS, ...ENFORCED];
+    scene.workflow.status === 'paused' ? [...ALWAYS, ...GUARDS] : [agentLimits, ...ALWAYS, ...GUARDS, ...enforced];
   return rules.map((rule) => () => rule({ ...situation, scene }));
 }

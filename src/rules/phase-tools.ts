@@ -5,7 +5,9 @@ import { softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
 
 const WEB_PHASES: Phase[] = ['intake', 'research', 'design', 'done'];
 
-export function phaseTools({ scene, tool, effects, actor, requests }: WorkflowSituation): Verdict | undefined {
+type Call = Pick<WorkflowSituation, 'scene' | 'tool' | 'effects' | 'actor' | 'requests'>;
+
+export function phaseTools({ scene, tool, effects, actor, requests }: Call): Verdict | undefined {
   const { phase } = scene.workflow;
   const { deny_tools, allow_tools } = phaseSettings(scene.config, phase);
   // With Bash denied, `swarm` must still be able to leave the phase.

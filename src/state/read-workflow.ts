@@ -74,7 +74,7 @@ export function readableWorkflows(ids: string[]): Workflow[] {
 
 export function unfinishedWorkflows(project: string): Workflow[] {
   return readableWorkflows(sessionIds().filter(isEnforced)).filter(
-    (workflow) => workflow.project === project && isUnfinished(workflow),
+    (workflow) => workflow.project === project && isUnfinished(workflow) && !workflow.errand,
   );
 }
 

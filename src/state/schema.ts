@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { PHASES, perPhase, SIZES } from '../config/phases.ts';
-import { gateSchema, MODELS } from '../config/schema.ts';
+import { gateSchema, LEVELS, MODELS } from '../config/schema.ts';
 
 export const STATE_VERSION = 1;
 export const PRIORITIES = ['low', 'normal', 'high'] as const;
@@ -36,6 +36,8 @@ const delegationSchema = z.object({
   continues: maybeText,
   /** Its own id, where a rejected agent was resumed. */
   repairs: maybeText,
+  /** The step of the plan that it carries out. */
+  step: maybeText,
 
   tool_use_id: maybeText,
   agent_id: maybeText,
@@ -73,6 +75,18 @@ const gateResultSchema = z.object({
   excerpt: text,
 });
 
+const stepSchema = z.object({ id: text, agent: text, zone: texts, after: texts, token_budget: number });
+
+/** A delegation that the main thread is held to. It waits while it has no `delegation` and the epoch is its own. */
+const forcedSchema = z.object({
+  id: idSchema,
+  agent: text,
+  level: z.enum(LEVELS),
+  epoch: number,
+  at: number,
+  delegation: maybeText,
+});
+
 /** Something that waits for the person. `subject` names the content that an approval would cover. */
 const questionSchema = z.object({ topic: text, subject: text, summary: text, shown: z.optional(flag) });
 
@@ -103,7 +117,11 @@ export const workflowSchema = z.strictObject({
   /** When explore began its visit to debug. */
   bug_hunt: maybeNumber,
 
-  plan: z.optional(z.object({ text, frozen: flag })),
+  /** It only records a delegation tool's agents. `displaced` is the finished workflow that the session had before. */
+  errand: z.optional(z.object({ displaced: maybeText })),
+  forced: z.optional(z.array(forcedSchema)),
+
+  plan: z.optional(z.object({ text, frozen: flag, steps: z.optional(z.array(stepSchema)) })),
   pending: z.optional(questionSchema),
   approvals: z.record(text, z.object({ subject: text, by: text, at: number })),
   /** Written by the person's hand alone, and removed once read. */
@@ -131,5 +149,7 @@ export const workflowSchema = z.strictObject({
 
 export type Workflow = z.output<typeof workflowSchema>;
 export type Delegation = z.output<typeof delegationSchema>;
+export type PlanStep = z.output<typeof stepSchema>;
+export type Forced = z.output<typeof forcedSchema>;
 export type Question = z.output<typeof questionSchema>;
 export type Priority = (typeof PRIORITIES)[number];

@@ -6,9 +6,11 @@ const PLAN_CHARACTERS = 2000;
 const MOST_DELEGATIONS = 12;
 
 /** What a model that has lost its context needs, to carry a workflow on. */
-export function capsule({ task, size, phase, plan, delegations, autopilot }: Workflow): string {
+export function capsule({ task, size, phase, plan, delegations, autopilot, errand }: Workflow): string {
   return lines(
-    `An agent-swarm workflow (${size}${autopilot ? ', autopilot' : ''}) is in ${phase}. You orchestrate: subagents write, and each \`swarm\` reply ends with the next step.`,
+    errand
+      ? 'No workflow is under way, but a delegation tool has put agents under their zones and limits.'
+      : `An agent-swarm workflow (${size}${autopilot ? ', autopilot' : ''}) is in ${phase}. You orchestrate: subagents write, and each \`swarm\` reply ends with the next step.`,
     `Task:\n${quoted(clip(task, 600))}`,
     plan && `Plan (\`swarm plan show\` has all of it):\n${quoted(clip(plan.text, PLAN_CHARACTERS))}`,
     ...delegations.slice(-MOST_DELEGATIONS).map((one) => {

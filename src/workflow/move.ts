@@ -7,13 +7,15 @@ import type { Workflow } from '../state/schema.ts';
 import type { Hold } from './approvals.ts';
 import { claimBranch } from './autopilot.ts';
 import { enterPhase } from './enter-phase.ts';
+import { noWorkflow } from './find-workflow.ts';
 import { projectRoot } from './project-root.ts';
 import { lookAgain, type OpenScene } from './scene.ts';
 import { groundIn } from './start-workflow.ts';
 
 export type Moved = { hold: Hold; notes?: undefined } | { hold?: undefined; notes: string };
 
-export function requireActive({ status }: Workflow): void {
+export function requireActive({ status, errand }: Workflow): void {
+  if (errand) noWorkflow();
   if (status !== 'paused') return;
   refuse('workflow.paused', 'The workflow is paused.', 'The person resumes it with /agent-swarm:resume.');
 }

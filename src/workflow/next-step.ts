@@ -1,11 +1,13 @@
 import { lines } from '../base/text.ts';
 import { isWritingPhase, type Phase } from '../config/phases.ts';
 import { undecided } from '../delegation/acceptance.ts';
+import { stepsLine } from '../delegation/steps.ts';
 import { TRIVIAL } from '../evidence/sign-off.ts';
 import { isLive, phaseSince } from '../state/queries.ts';
 import type { Question, Workflow } from '../state/schema.ts';
 import { ASK_THE_PERSON, type Hold } from './approvals.ts';
 import { deliveryObjection } from './delivery.ts';
+import { ERRAND_STEP } from './errand.ts';
 import { holdOnMove, successors } from './holds.ts';
 import type { Scene } from './scene.ts';
 
@@ -45,6 +47,7 @@ export function nextStep(scene: Scene): Step {
   const say = (text: string): Step => ({ hold: undefined, text });
   if (status === 'paused') return say('The workflow is paused. The person resumes it with /agent-swarm:resume.');
   if (status === 'stopped') return say('The workflow was stopped. /agent-swarm:orchestrate begins another.');
+  if (workflow.errand) return say(ERRAND_STEP);
   if (status === 'done')
     return say('Tell the person what was done. If CI fails later, `swarm resume` reopens the work.');
   if (pending && pending.topic !== phase) return { hold: pendingHold(pending), text: ASK_THE_PERSON };
@@ -83,5 +86,5 @@ export function announceStep(scene: Scene): string {
   if (hold?.question || scene.workflow.pending?.topic === scene.workflow.phase) {
     scene.workflow.pending = hold?.question;
   }
-  return lines(hold?.reason, `Next: ${text}`);
+  return lines(stepsLine(scene.workflow), hold?.reason, `Next: ${text}`);
 }

@@ -1,12 +1,13 @@
 import { refuse } from '../base/refusal.ts';
 import { lines } from '../base/text.ts';
+import type { PlanStep } from '../state/schema.ts';
 import { SET_PLAN } from './holds.ts';
 import type { OpenScene } from './scene.ts';
 
 /** Every writer's briefing carries the plan. */
 export const MOST_PLAN_CHARACTERS = 32_000;
 
-export function setPlan({ workflow, log }: OpenScene, given: string): string {
+export function setPlan({ workflow, log }: OpenScene, given: string, steps?: PlanStep[]): string {
   const text = given.replaceAll('\r\n', '\n').trim();
   if (!text) refuse('plan.invalid', 'The plan is empty.', SET_PLAN);
   if (text.includes('\0')) refuse('plan.invalid', 'The plan is not UTF-8 text.', 'Save it as UTF-8, and set it again.');
@@ -17,7 +18,7 @@ export function setPlan({ workflow, log }: OpenScene, given: string): string {
       'Shorten it, and set it again.',
     );
   }
-  if (text === workflow.plan?.text) return 'The plan is unchanged.';
+  if (text === workflow.plan?.text && (!steps || workflow.plan.steps)) return 'The plan is unchanged.';
   if (workflow.plan?.frozen) {
     refuse(
       'plan.frozen',
@@ -26,7 +27,8 @@ export function setPlan({ workflow, log }: OpenScene, given: string): string {
     );
   }
   const wasApproved = workflow.approvals.design !== undefined;
-  workflow.plan = { text, frozen: false };
+  workflow.plan = { text, frozen: false, steps };
+  for (const delegation of workflow.delegations) delegation.step = undefined;
   // A reviewer signs off a change against its plan.
   workflow.reviews = [];
   log({ event: 'decision', what: 'plan', detail: `${text.length} characters` });

@@ -7,6 +7,7 @@ import { readableWorkflows, readWorkflow, sessionIds } from '../state/read-workf
 import type { Workflow } from '../state/schema.ts';
 import { readClient } from '../state/session-client.ts';
 import { moveWorkflow, updateWorkflow } from '../state/write-workflow.ts';
+import { leaveErrand } from './errand.ts';
 import type { Whereabouts } from './find-workflow.ts';
 import { projectRoot } from './project-root.ts';
 import { sceneOf } from './scene.ts';
@@ -18,6 +19,8 @@ export async function resumeWorkflow(
   from: string | undefined,
   byPerson: boolean,
 ): Promise<Workflow> {
+  // Only a pause is an errand's to end.
+  if (!where.sessionId || readWorkflow(where.sessionId)?.status !== 'paused') await leaveErrand(where);
   const found = candidate(where, from);
   const { sessionId = found.session_id } = where;
   const elsewhere = found.session_id !== sessionId;
@@ -67,11 +70,13 @@ function candidate({ cwd, sessionId }: Whereabouts, from: string | undefined): W
   const own = sessionId ? readWorkflow(sessionId) : undefined;
   if (own && isUnfinished(own) && !from) return own;
   const root = projectRoot(cwd);
-  const others = readableWorkflows(from ? [from] : sessionIds()).filter(({ project }) => from || project === root);
+  const others = readableWorkflows(from ? [from] : sessionIds()).filter(
+    ({ project, errand }) => !errand && (from || project === root),
+  );
   const unfinished = others.filter(isUnfinished);
   const found =
     unfinished.find((workflow) => !isAttended(workflow)) ??
-    (own?.status === 'done' && !from ? own : undefined) ??
+    (own?.status === 'done' && !own.errand && !from ? own : undefined) ??
     unfinished[0] ??
     others.find(({ status }) => status === 'done');
   return (

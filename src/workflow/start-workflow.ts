@@ -22,6 +22,7 @@ export interface Opening {
   task: string;
   size?: Size;
   autopilot?: boolean;
+  errand?: Workflow['errand'];
 }
 
 /** Begins a workflow at intake, and says what it found in the project. */
@@ -67,11 +68,12 @@ export async function startWorkflow(
     reviews: [],
     rounds: 0,
     undos: [],
+    ...(opening.errand && { errand: opening.errand, phase: 'implement', autopilot: false, gates: [] }),
   };
   const scene = sceneOf(workflow, layers.config);
   claimBranch(scene);
   await placeWorkflow(workflow);
-  logEvent(id, { event: 'phase', from: null, to: 'intake' });
+  logEvent(id, { event: 'phase', from: null, to: workflow.phase });
   const facts = lines(
     !findCheckout(project) && 'This folder is no git repository, so the workflow ends without a commit.',
     gatesLine(workflow),

@@ -1,6 +1,7 @@
 import type { Phase, Size } from '../config/phases.ts';
 import { undecided } from '../delegation/acceptance.ts';
 import { tokensOf, tokensSpent } from '../delegation/meter.ts';
+import { type StepStatus, stepsOf } from '../delegation/steps.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { stateOf } from './capsule.ts';
 import { gateOutcome } from './git-summary.ts';
@@ -25,6 +26,7 @@ export interface Status {
   /** The topic that waits for the person's approval. */
   pending: string | null;
   agents: AgentStatus[];
+  steps: StepStatus[];
   gates: { name: string; command: string; result: string }[];
   /** Spent by all agents, as budgets count. */
   tokens: number;
@@ -50,6 +52,7 @@ export function statusOf(workflow: Workflow): Status {
     autopilot,
     pending: pending?.topic ?? null,
     agents,
+    steps: stepsOf(workflow),
     gates: gates.map((gate) => ({
       ...gate,
       result: waived_gates.includes(gate.name) ? 'waived' : gateOutcome(workflow, gate.name),

@@ -1,0 +1,50 @@
+import { replaceFile } from '../base/files.ts';
+import { readJsonLines } from '../base/json-lines.ts';
+import { workflowDir } from '../state/paths.ts';
+import type { Delegation, Forced, Workflow } from '../state/schema.ts';
+import { type Declaration, declare } from './declaration.ts';
+
+/** A delegation that is yet to be made. */
+export interface Order {
+  /** The Agent tool's `subagent_type`. */
+  type: string;
+  description: string;
+  declaration: Declaration;
+  text: string;
+}
+
+export type AgentInput = { subagent_type: string; description: string; prompt: string };
+
+export function agentInput({ type, description, declaration, text }: Order): AgentInput {
+  return { subagent_type: type, description, prompt: declare(declaration, text) };
+}
+
+// An order holds the whole task, so it stays out of the state file that every call loads.
+
+export function saveOrder(workflow: Workflow, { id }: Forced, order: Order): void {
+  replaceFile(workflowDir(workflow.id, 'orders', `${id}.json`), JSON.stringify(order), { durable: false });
+}
+
+export function readOrder(workflow: Workflow, { id }: Forced): Order | undefined {
+  return readJsonLines<Order>(workflowDir(workflow.id, 'orders', `${id}.json`))[0];
+}
+
+/** Forced delegations that are still to be made. A prompt from the person raises the epoch, and they lapse. */
+export function waitingForced({ forced = [], epoch, status }: Workflow): Forced[] {
+  return status === 'active' ? forced.filter((one) => !one.delegation && one.epoch === epoch) : [];
+}
+
+/** The forced delegation that an Agent call of the main thread would be. */
+export function forcedFor(workflow: Workflow, { agent, description, parent }: Delegation): Forced | undefined {
+  const fitting = parent ? [] : waitingForced(workflow).filter((one) => one.agent === agent);
+  return fitting.find((one) => readOrder(workflow, one)?.description === description) ?? fitting[0];
+}
+
+/** Ties an admitted call to the delegation that was forced. Its agent gets that task even if the prompt left it out. */
+export function fulfilForced(workflow: Workflow, delegation: Delegation, prompt: string): string {
+  const forced = forcedFor(workflow, delegation);
+  if (!forced) return prompt;
+  forced.delegation = delegation.id;
+  const task = declare({}, readOrder(workflow, forced)?.text ?? '');
+  return prompt.includes(task) ? prompt : `The task that you were called for:\n${task}\n\n${prompt}`;
+}
