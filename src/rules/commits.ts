@@ -54,6 +54,7 @@ export function afterChanges({ effects, around }: WorkflowSituation, effect: Git
   const publishes = effect.action !== 'commit';
   const harmless = publishes ? ['stage', 'push', 'publish'] : ['stage', 'commit', 'local', 'rewind'];
   const changes = effects.slice(0, effects.indexOf(effect)).some((earlier) => {
+    if (earlier.kind === 'git' && earlier.action === 'destructive') return earlier.harm === 'loses-work';
     if (earlier.kind === 'git') return !harmless.includes(earlier.action);
     return earlier.kind === 'unknown' || (earlier.kind === 'write' && around.locate(earlier.path));
   });
