@@ -58,6 +58,19 @@ const agentSettings = settings({
   write_zones: zones,
 });
 
+const rate = z.number().check(z.nonnegative());
+const factor = z.optional(rate);
+/** US dollars for a million tokens, and what multiplies them in fast mode and for a prompt of over 100,000 tokens. */
+const price = z.strictObject({
+  input: rate,
+  output: rate,
+  cache_5m: rate,
+  cache_1h: rate,
+  cache_read: rate,
+  fast: factor,
+  over_100k: factor,
+});
+
 /** One settings file. Every key is optional; config/workflow.json has the defaults. */
 export const settingsSchema = settings({
   $schema: text,
@@ -87,6 +100,7 @@ export const settingsSchema = settings({
   git: settings({ safety: flag, autopilot_default_branch: flag, branch_prefix: z.string() }),
   live: flag,
   retention_days: limit,
+  prices: settings({ source: text, date: text, models: z.record(text, price) }),
   agent_repository: z.nullable(text),
 });
 

@@ -1,0 +1,31 @@
+import { readHistory } from './history.ts';
+import type { Run } from './record.ts';
+import { grouped, median } from './statistics.ts';
+
+export interface AgentRecord {
+  runs: number;
+  /** The runs that reported by themselves, within every limit. */
+  completed: number;
+  median_ms: number;
+  /** As budgets count. */
+  median_tokens: number;
+  last_at: number;
+}
+
+/** How each agent's ended runs went, over all recorded workflows. The keys are the names that config uses. */
+export function agentHistory(): Record<string, AgentRecord> {
+  const runs = [...readHistory().records.values()]
+    .flatMap((record) => record.runs)
+    .filter(({ status }) => status === 'completed' || status === 'partial');
+  return Object.fromEntries(grouped(runs, ({ agent }) => agent).map(([agent, own]) => [agent, summarizeRuns(own)]));
+}
+
+export function summarizeRuns(runs: Run[]): AgentRecord {
+  return {
+    runs: runs.length,
+    completed: runs.filter(({ status }) => status === 'completed').length,
+    median_ms: Math.round(median(runs.map(({ from, to }) => to - from))),
+    median_tokens: Math.round(median(runs.map(({ tokens }) => tokens))),
+    last_at: runs.reduce((latest, { to }) => Math.max(latest, to), 0),
+  };
+}

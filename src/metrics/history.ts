@@ -1,0 +1,43 @@
+import { listFolder, readText, replaceFile } from '../base/files.ts';
+import { stateDir } from '../base/home.ts';
+import { readJsonLines } from '../base/json-lines.ts';
+import { RECORD_VERSION, type WorkflowRecord } from './record.ts';
+
+// A workflow has one file, so it counts once however often it is measured, and no writer needs a lock.
+
+export interface History {
+  /** By workflow id. */
+  records: Map<string, WorkflowRecord>;
+  /** The ids whose file a later release wrote. */
+  newer: Set<string>;
+  /** The ids whose file holds no record. */
+  damaged: Set<string>;
+}
+
+export function recordFile(id: string): string {
+  return stateDir('metrics', `${id}.json`);
+}
+
+export function readHistory(): History {
+  const history: History = { records: new Map(), newer: new Set(), damaged: new Set() };
+  for (const name of listFolder(stateDir('metrics'))) {
+    if (!name.endsWith('.json')) continue;
+    const id = name.slice(0, -'.json'.length);
+    const [record] = readJsonLines<WorkflowRecord>(recordFile(id));
+    if (record && record.version > RECORD_VERSION) history.newer.add(id);
+    else if (record && isWhole(record)) history.records.set(id, record);
+    else history.damaged.add(id);
+  }
+  return history;
+}
+
+export function saveRecord(record: WorkflowRecord): void {
+  const text = JSON.stringify(record);
+  if (readText(recordFile(record.id)) !== text) replaceFile(recordFile(record.id), text);
+}
+
+function isWhole({ version, phases, usage, runs, gates, refusals, reviews }: WorkflowRecord): boolean {
+  return (
+    version === RECORD_VERSION && [phases, usage, runs, gates].every(Array.isArray) && Boolean(refusals && reviews)
+  );
+}

@@ -1,0 +1,54 @@
+import type { Usage } from '../client/transcript.ts';
+import type { Phase } from '../config/phases.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+
+export const RECORD_VERSION = 1;
+
+/** Tokens as they are billed. `cache_1h` is the part of `cache_creation` that is kept for an hour. */
+export interface Billed extends Usage {
+  cache_1h: number;
+}
+
+/** What sets the price of a response's tokens. */
+export interface Tariff {
+  model: string;
+  fast?: true;
+  over_100k?: true;
+}
+
+/** The sum of the responses that share a phase, an agent and a tariff. */
+export interface UsageRow extends Billed, Tariff {
+  phase: Phase;
+  /** `null` is the main thread. */
+  agent: string | null;
+  responses: number;
+}
+
+export interface Interval {
+  from: number;
+  to: number;
+}
+
+export interface Run extends Interval, Pick<Delegation, 'id' | 'agent' | 'status' | 'cause' | 'token_budget'> {
+  /** As budgets count. */
+  tokens: number;
+  repair: boolean;
+}
+
+/** One workflow's measurements. It is stored, so a change to its meaning needs a new version. */
+export interface WorkflowRecord extends Pick<Workflow, 'id' | 'project' | 'task' | 'size' | 'status' | 'started_at'> {
+  version: typeof RECORD_VERSION;
+  /** Its end, or its latest activity while it is unfinished. */
+  last_at: number;
+  /** Names the state file as it was when measured. */
+  stamp: string;
+  /** Its transcripts can add nothing more. */
+  settled: boolean;
+  /** The time spent in each phase, in order, with pauses left out. */
+  phases: (Interval & { phase: Phase })[];
+  usage: UsageRow[];
+  runs: Run[];
+  refusals: Record<string, number>;
+  reviews: { approved: number; changes: number; sent_back: number };
+  gates: { name: string; passed: boolean; ms: number }[];
+}
