@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { diagnose } from '../src/base/diagnose.ts';
 import { formatObjection } from '../src/base/refusal.ts';
+import { writeOut } from '../src/base/write-out.ts';
 import { toHookEvent } from '../src/client/hook-event.ts';
 import { toWire } from '../src/client/hook-reply.ts';
 import { handleEvent } from '../src/engine/handle-event.ts';
@@ -9,7 +10,7 @@ import { handleEvent } from '../src/engine/handle-event.ts';
 async function main(): Promise<void> {
   const event = toHookEvent(JSON.parse(readFileSync(0, 'utf8')), process.env);
   const wire = toWire(event.hook_event_name, await handleEvent(event));
-  if (wire) process.stdout.write(JSON.stringify(wire));
+  if (wire) writeOut(JSON.stringify(wire));
 }
 
 main().catch((error) => {

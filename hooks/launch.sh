@@ -1,5 +1,6 @@
 #!/bin/sh
 # Starts Node only for an event that can matter. Exit 2 blocks, so it is used on purpose and nowhere else.
+# Every tool call pays for this script: on the common paths it uses built-ins alone, but for reading its input.
 kind=$1
 root=${0%/*}/..
 state=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/agent-swarm/.state
@@ -8,12 +9,6 @@ session=$state/sessions/$CLAUDE_CODE_SESSION_ID
 # `swarm doctor` reads this file's time.
 true 2>/dev/null >"$state/last-hook"
 
-active=
-[ -e "$session/session.json" ] && [ ! -e "$session/ended" ] && active=yes
-# Without the id in the environment, only the engine can tell.
-idle=
-[ -z "$active" ] && [ -n "$CLAUDE_CODE_SESSION_ID" ] && idle=yes
-
 if [ ! -e "$root/dist/hook.cjs" ]; then
   case $kind in start | command)
     echo '{"systemMessage":"agent-swarm is not built, so it enforces nothing. Run `npm run setup` in its folder."}' ;;
@@ -21,25 +16,57 @@ if [ ! -e "$root/dist/hook.cjs" ]; then
   exit 0
 fi
 
-case $idle:$kind in
-yes:tool | yes:event) exit 0 ;;
-yes:start) [ -d "$state/sessions" ] || { mkdir -p "$state" 2>/dev/null; exit 0; } ;;
-esac
-
-if command -v timeout >/dev/null && [ -z "$WINDIR" ]; then input=$(timeout 5 cat); else input=$(cat); fi
-
-if [ "$idle:$kind" = yes:shell ]; then
-  case $input in
-  *'"tool_input"'*git* | *'"tool_input"'*swarm* | *'"tool_input"'*'gh '* | *ExitWorktree*) ;;
-  *) exit 0 ;;
-  esac
+if [ -z "$CLAUDE_CODE_SESSION_ID" ]; then
+  # Without the id in the environment, only the engine can tell.
+  mode=unknown
+elif [ -e "$session/session.json" ] && [ ! -e "$session/ended" ]; then
+  mode=active
+else
+  mode=idle
 fi
 
-printf '%s' "$input" | node "$root/dist/hook.cjs" && exit 0
+case $mode:$kind in
+idle:tool | idle:agent | idle:event) exit 0 ;;
+idle:start) [ -d "$state/sessions" ] || { (umask 077 && mkdir -p "$state") 2>/dev/null; exit 0; } ;;
+esac
 
-# Node is missing or has crashed.
-case $active:$kind:$input in
-yes:command:*'"agent-swarm:stop"'*)
+# The input, or as much of it as came in 5 seconds. macOS has no `timeout`, and Windows has another of that name.
+if [ -n "$WINDIR" ]; then limit=/usr/bin/timeout; else limit=timeout; fi
+if command -v $limit >/dev/null; then
+  input=$($limit 5 cat)
+else
+  input=$(
+    exec 3<&0 2>/dev/null
+    cat <&3 &
+    reader=$!
+    { sleep 5 && kill $reader; } >/dev/null 3<&- &
+    wait $reader
+    kill $!
+  )
+fi
+
+# Whether the call names one of these programs as a word. In JSON a word may also follow `\n`, `\t` or `\r`.
+names() {
+  for program; do
+    case $input in
+    *'"tool_input"'*[!A-Za-z0-9_.]$program[!A-Za-z0-9_/]* | *'"tool_input"'*\\[ntr]$program[!A-Za-z0-9_/]*) return 0 ;;
+    esac
+  done
+  return 1
+}
+
+if [ $mode:$kind = idle:shell ]; then
+  names '[Gg][Ii][Tt]' gh glab hub gt bfg swarm discard_changes || exit 0
+fi
+
+# Node reads these certificates as it starts, and judging a call needs no network.
+case $kind in shell | tool | agent | own) unset NODE_EXTRA_CA_CERTS ;; esac
+printf '%s' "$input" | node "$root/dist/hook.cjs" "$kind-$mode" && exit 0
+
+# Node is missing or has crashed. In case damaged compiled code is the cause, the next call starts without it.
+rm -rf "$state/compiled" 2>/dev/null
+case $mode:$kind:$input in
+active:command:*'"agent-swarm:stop"'*)
   true >"$session/ended" && echo 'The workflow is stopped, and its rules no longer apply.' >&2
   exit 2
   ;;
@@ -47,8 +74,8 @@ yes:command:*'"agent-swarm:stop"'*)
   echo '[hook.failed] The agent-swarm hook could not run. It needs Node 20.16 or later on the PATH.' >&2
   exit 2
   ;;
-*SubagentHandback*) ;;
-yes:shell:* | yes:tool:* | yes:own:*)
+active:tool:*'"tool_name":"SubagentHandback"'*) ;;
+active:shell:* | active:tool:* | active:agent:* | active:own:*)
   echo '[hook.failed] The agent-swarm hook could not run, so this call is blocked. It needs Node 20.16 or later on the PATH.
 Ask the person to run `swarm doctor` in their terminal, or to end the workflow with /agent-swarm:stop.' >&2
   exit 2

@@ -1,7 +1,8 @@
-import chalk from 'chalk';
+import { fstatSync } from 'node:fs';
 import { diagnose } from '../src/base/diagnose.ts';
 import { formatObjection } from '../src/base/refusal.ts';
 import { printable } from '../src/base/text.ts';
+import { writeOut } from '../src/base/write-out.ts';
 import { CATALOG, type Catalog } from '../src/operations/catalog.ts';
 import { parseCommandLine } from '../src/operations/command-line.ts';
 import { type Caller, perform } from '../src/operations/operation.ts';
@@ -9,8 +10,23 @@ import { type Caller, perform } from '../src/operations/operation.ts';
 /** `explain` runs the engine, which itself reads the catalog, so it joins here. */
 const COMMANDS: Catalog = { ...CATALOG, explain: () => import('../src/engine/explain.ts') };
 
-function terminalCaller(session: string | undefined): Caller {
-  const outside = process.getBuiltinModule('node:tty').isatty(0) ? 'person' : 'script';
+function print(text: string): void {
+  // A Windows console needs Node's own stream to show anything but ASCII.
+  if (process.platform === 'win32') console.log(text);
+  else writeOut(`${text}\n`);
+}
+
+/** `node:tty` loads the socket modules, and only a character device can be a terminal. */
+function isTerminal(descriptor: number): boolean {
+  return fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule('node:tty').isatty(descriptor);
+}
+
+async function hasColour(): Promise<boolean> {
+  if (process.env.NO_COLOR || !(process.env.FORCE_COLOR || isTerminal(1))) return false;
+  return (await import('chalk')).default.level > 0;
+}
+
+function terminalCaller(session: string | undefined, colour: boolean): Caller {
   const cancel = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => {
@@ -21,8 +37,8 @@ function terminalCaller(session: string | undefined): Caller {
   return {
     cwd: process.cwd(),
     sessionId: session ?? (process.env.CLAUDE_CODE_SESSION_ID || undefined),
-    who: process.env.CLAUDECODE ? 'model' : outside,
-    colour: chalk.level > 0 && !process.env.NO_COLOR,
+    who: process.env.CLAUDECODE ? 'model' : isTerminal(0) ? 'person' : 'script',
+    colour,
     signal: cancel.signal,
     progress: (line) => console.error(printable(line)),
     stdin: () => process.getBuiltinModule('node:stream/consumers').text(process.stdin),
@@ -32,13 +48,14 @@ function terminalCaller(session: string | undefined): Caller {
 async function main(args: string[]): Promise<void> {
   try {
     const request = await parseCommandLine(args, COMMANDS);
-    if (typeof request === 'string') return console.log(request.trimEnd());
-    const { data, text, failed } = await perform(request.operation, request.input, terminalCaller(request.session));
-    if (request.json || text) console.log(request.json ? JSON.stringify(data, null, 2) : text);
+    if (typeof request === 'string') return print(request.trimEnd());
+    const caller = terminalCaller(request.session, await hasColour());
+    const { data, text, failed } = await perform(request.operation, request.input, caller);
+    if (request.json || text) print(request.json ? JSON.stringify(data, null, 2) : text);
     if (failed) process.exitCode = 1;
   } catch (error) {
     const { rule, reason, next } = diagnose(error);
-    if (args.includes('--json')) console.log(JSON.stringify({ error: { rule, reason, next } }, null, 2));
+    if (args.includes('--json')) print(JSON.stringify({ error: { rule, reason, next } }, null, 2));
     console.error(printable(formatObjection({ rule, reason, next })));
     process.exitCode = 1;
   }

@@ -1,25 +1,73 @@
-import { rmSync } from 'node:fs';
-import { build } from 'esbuild';
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { digest } from '../src/base/digest.ts';
 
+/** Each becomes `<name>.bundle`, and a small `<name>.cjs` that runs it from V8's code cache. */
 const ENTRIES = {
   hook: 'hooks/hook.ts',
   swarm: 'scripts/swarm.ts',
   'mcp-server': 'scripts/mcp-server.ts',
 };
 
-rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: ENTRIES,
-  outdir: 'dist',
-  outExtension: { '.js': '.cjs' },
+const COMMON: BuildOptions = {
   bundle: true,
   platform: 'node',
   target: 'node20',
   format: 'cjs',
   mainFields: ['module', 'main'],
+  supported: { 'dynamic-import': false },
   minify: true,
+  legalComments: 'eof',
   logLevel: 'warning',
-  // src/base/home.ts climbs two folders from its own, so the bundles claim to lie as deep.
-  define: { 'import.meta.dirname': '__sourceDirname' },
-  banner: { js: 'const __sourceDirname = __dirname + "/base";' },
-});
+};
+
+const SDK_FILE = 'mcp-sdk.cjs';
+const sdkModules = new Set<string>();
+
+/** The MCP SDK brings the whole of zod. In a file of its own, it costs nothing until a panel needs it. */
+const sdkApart: Plugin = {
+  name: 'sdk-apart',
+  setup({ onResolve }): void {
+    onResolve({ filter: /^@modelcontextprotocol\/sdk\// }, ({ path }) => {
+      sdkModules.add(path);
+      return { path: `./${SDK_FILE}`, external: true };
+    });
+  },
+};
+
+async function bundle(options: BuildOptions): Promise<string> {
+  const { outputFiles } = await build({ ...COMMON, ...options, write: false });
+  return outputFiles.map(({ text }) => text).join('');
+}
+
+function bundleSource(entry: string, plugins: Plugin[] = []): Promise<string> {
+  return bundle({
+    entryPoints: [entry],
+    plugins,
+    // src/base/home.ts climbs two folders from its own, so the bundles claim to lie as deep.
+    define: { 'import.meta.dirname': '__sourceDirname' },
+    banner: { js: 'const __sourceDirname = __dirname + "/base";' },
+  });
+}
+
+const files = new Map<string, string>();
+const starter = await bundleSource('scripts/start-bundle.ts');
+for (const [name, entry] of Object.entries(ENTRIES)) {
+  const code = await bundleSource(entry, name === 'mcp-server' ? [] : [sdkApart]);
+  files.set(`${name}.bundle`, `//${digest(code)}\n(function (require, __dirname) {"use strict";${code}\n})`);
+  files.set(`${name}.cjs`, starter);
+}
+const contents = [...sdkModules].sort().map((path) => `export * from '${path}';`);
+files.set(SDK_FILE, await bundle({ stdin: { contents: contents.join('\n'), resolveDir: '.' } }));
+
+// A client may be running from dist/, so each file is replaced in one step, and a bundle before its starter.
+mkdirSync('dist', { recursive: true });
+for (const [name, code] of files) {
+  const draft = join('dist', `.${name}.${process.pid}`);
+  writeFileSync(draft, code);
+  renameSync(draft, join('dist', name));
+}
+for (const name of readdirSync('dist')) {
+  if (!files.has(name) && !name.startsWith('.')) rmSync(join('dist', name), { recursive: true, force: true });
+}

@@ -25,7 +25,7 @@ export function makeFolder(path: string): void {
 }
 
 /** Replaces a private file in one step, so that a reader sees the old content or the new. */
-export function replaceFile(path: string, content: string, { durable = true } = {}): void {
+export function replaceFile(path: string, content: string | Uint8Array, { durable = true } = {}): void {
   const draft = `${path}.${process.pid}.tmp`;
   makeFolder(dirname(path));
   try {

@@ -15,6 +15,11 @@ export function stateDir(...parts: string[]): string {
   return homeDir('.state', ...parts);
 }
 
+/** Compiled code, which is made again whenever it is missing. hooks/launch.sh knows this folder too. */
+export function codeCacheDir(...parts: string[]): string {
+  return stateDir('compiled', ...parts);
+}
+
 /** A path in the running copy of the plugin. */
 export function pluginDir(...parts: string[]): string {
   return join(import.meta.dirname, '..', '..', ...parts);

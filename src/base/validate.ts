@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod/mini';
+import { toDotPath } from 'zod/v4/core';
 import en from 'zod/v4/locales/en.js';
 
 export type Checked<T> = { value: T; problem?: undefined } | { problem: string };
@@ -9,7 +10,7 @@ export function validate<S extends z.ZodMiniType>(schema: S, input: unknown): Ch
   const result = z.safeParse(schema, input, { error: explain });
   if (result.success) return { value: result.data };
   const problems = result.error.issues.slice(0, 5).map(({ path, message }) => {
-    return path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message;
+    return path.length > 0 ? `${toDotPath(path)}: ${message}` : message;
   });
   return { problem: problems.join('; ') };
 }

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
-import { homeDir, stateDir } from '../base/home.ts';
+import { codeCacheDir, homeDir, stateDir } from '../base/home.ts';
 import { fieldsOf } from '../inventory/client-json.ts';
 import { OWN_NAME, pluginsDir, registry } from '../inventory/plugins.ts';
 import { claude } from './client-command.ts';
@@ -23,6 +23,7 @@ export async function uninstall(signal: AbortSignal): Promise<Removal> {
   else if (installed) await claude(['plugin', 'uninstall', PLUGIN_ID], signal);
   const copies = [versionsDir(), homeDir('bin'), pluginsDir('cache', OWN_NAME)].filter(existsSync);
   for (const folder of copies) rmSync(folder, { recursive: true, force: true });
+  rmSync(codeCacheDir(), { recursive: true, force: true });
   return {
     removed: installed || listed || copies.length > 0,
     kept: [homeDir('config'), stateDir()].filter(existsSync),

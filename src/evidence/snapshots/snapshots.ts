@@ -1,3 +1,4 @@
+import { lazy } from '../../base/lazy.ts';
 import { type MergeResult, mergeIntoRoot } from './merge-into-root.ts';
 import { restorePaths } from './restore-paths.ts';
 import { Store } from './store.ts';
@@ -23,14 +24,15 @@ export interface Snapshots {
 }
 
 export function snapshotsOf(root: string, workflowId: string): Snapshots {
-  const store = new Store(root, workflowId);
+  // Naming the store loads `node:crypto`, and most calls never look at a snapshot.
+  const store = lazy(() => new Store(root, workflowId));
   return {
-    take: (dir = root) => takeSnapshot(store, dir),
-    diff: (from, to) => diffTrees(store, from, to),
-    patch: (from, to, paths) => patchTrees(store, from, to, paths),
-    read: (tree, paths) => readPaths(store, tree, paths).map((version) => version?.content),
-    overlay: (base, source, paths) => overlayTree(store, base, source, paths),
-    restore: (tree, paths) => restorePaths(store, tree, paths),
-    merge: (base, theirs) => mergeIntoRoot(store, base, theirs),
+    take: (dir = root) => takeSnapshot(store(), dir),
+    diff: (from, to) => diffTrees(store(), from, to),
+    patch: (from, to, paths) => patchTrees(store(), from, to, paths),
+    read: (tree, paths) => readPaths(store(), tree, paths).map((version) => version?.content),
+    overlay: (base, source, paths) => overlayTree(store(), base, source, paths),
+    restore: (tree, paths) => restorePaths(store(), tree, paths),
+    merge: (base, theirs) => mergeIntoRoot(store(), base, theirs),
   };
 }
