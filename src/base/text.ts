@@ -44,7 +44,13 @@ export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
+type Part = string | false | null | undefined;
+
+export function present(...parts: Part[]): string[] {
+  return parts.filter((part): part is string => Boolean(part));
+}
+
 /** Joins the parts that are present. */
-export function lines(...parts: (string | false | null | undefined)[]): string {
-  return parts.filter(Boolean).join('\n');
+export function lines(...parts: Part[]): string {
+  return present(...parts).join('\n');
 }

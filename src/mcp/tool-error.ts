@@ -11,6 +11,8 @@ export interface ToolError {
 
 const CODES: Record<string, string> = {
   'input.*': 'VALIDATION_ERROR',
+  'zone.invalid': 'VALIDATION_ERROR',
+  'agent.unknown': 'AGENT_NOT_FOUND',
   'config.*': 'CONFIGURATION_ERROR',
   'disk.*': 'FILESYSTEM_ERROR',
   'person.only': 'PERMISSION_DENIED',

@@ -14,8 +14,12 @@ import { groundIn } from './start-workflow.ts';
 
 export type Moved = { hold: Hold; notes?: undefined } | { hold?: undefined; notes: string };
 
-export function requireActive({ status, errand }: Workflow): void {
-  if (errand) noWorkflow();
+export function requireActive(workflow: Workflow): void {
+  if (workflow.errand) noWorkflow();
+  requireUnpaused(workflow);
+}
+
+export function requireUnpaused({ status }: Workflow): void {
   if (status !== 'paused') return;
   refuse('workflow.paused', 'The workflow is paused.', 'The person resumes it with /agent-swarm:resume.');
 }

@@ -1,0 +1,62 @@
+import * as z from 'zod/mini';
+import { lines, listed, oneLine, printable } from '../base/text.ts';
+import { settingOf } from '../toolkit/delegation/setting.ts';
+import { adoptSteps } from '../toolkit/steps/adopt-steps.ts';
+import { generateWorkflow } from '../toolkit/steps/generate-workflow.ts';
+import { COMPLEXITIES } from '../toolkit/steps/split-task.ts';
+import { MOST_STEPS } from '../toolkit/steps/step.ts';
+import { facts, globs, name, task } from './delegation-fields.ts';
+import { flag } from './fields.ts';
+import { defineOperation, described } from './operation.ts';
+import { changeAndReply } from './workflow-reply.ts';
+
+const amount = z.optional(z.int().check(z.positive()));
+const stepId = z.string().check(z.regex(/^[\w-]{1,40}$/, 'must be up to 40 letters, digits, - and _'));
+const step = z.strictObject({
+  id: stepId,
+  agent: z._default(name(), 'agent-swarm:implementer'),
+  task,
+  zone: z.optional(globs),
+  dependencies: z.optional(z.array(stepId)),
+  tokenBudget: amount,
+});
+
+export default defineOperation({
+  summary: "Lay a task, or the architect's steps, out as a checked graph in parallel waves; it can become the plan",
+  input: z.strictObject({
+    task,
+    complexity: z._default(z.enum(COMPLEXITIES), 'medium'),
+    preferredAgents: z.optional(z.array(name()).check(z.maxLength(MOST_STEPS))),
+    constraints: described(
+      z.optional(
+        z.strictObject({
+          maxSteps: z.optional(z.int().check(z.positive(), z.maximum(MOST_STEPS))),
+          timeoutMs: amount,
+          parallel: z.optional(z.boolean()),
+        }),
+      ),
+      '{maxSteps, timeoutMs, parallel}',
+    ),
+    context: facts,
+    steps: described(
+      z.optional(z.array(step).check(z.minLength(1))),
+      'steps to check, in place of generated ones: [{id, agent, task, zone, dependencies, tokenBudget}]',
+    ),
+    setAsPlan: flag("add the steps to the workflow's plan, for the design checkpoint"),
+  }),
+  positionals: ['task'],
+  access: ({ setAsPlan }) => (setAsPlan ? 'steer' : 'read'),
+  bookkeeping: () => true,
+  async run({ setAsPlan, ...request }, caller) {
+    const generated = generateWorkflow(settingOf(caller), request);
+    const { workflow, analysis, execution } = generated;
+    const plan = setAsPlan ? (await changeAndReply(caller, (scene) => adoptSteps(scene, workflow))).text : undefined;
+    const rows = workflow.steps.map(({ wave, id, agent, zone, task }) => {
+      return `Wave ${wave}  ${id}  ${agent}  ${oneLine(task, 70)}${zone.length > 0 ? `  [${listed(zone, 4)}]` : ''}`;
+    });
+    return {
+      data: { ...generated, plan },
+      text: printable(lines(...rows, ...analysis.riskFactors, ...execution.warnings, plan)),
+    };
+  },
+});

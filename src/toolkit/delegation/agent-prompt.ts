@@ -1,0 +1,65 @@
+import { version } from '../../../package.json';
+import { present } from '../../base/text.ts';
+import { type AgentInput, agentInput, type Order } from '../../delegation/forced.ts';
+import { TRIVIAL } from '../../evidence/sign-off.ts';
+import { agentHistory } from '../../metrics/agent-history.ts';
+import { admissionObjection } from '../../rules/admission.ts';
+import { viewOf } from '../../workflow/scene.ts';
+import { WILDCARD } from '../../zones/covers.ts';
+import { describeAgent } from '../agents/describe-agent.ts';
+import { type Complexity, splitTask } from '../steps/split-task.ts';
+import { draftOrder, type Job } from './draft-order.ts';
+import { forTools } from './prepare-delegation.ts';
+import { matchingRoute } from './route-task.ts';
+import type { Setting } from './setting.ts';
+
+export interface AgentPrompt {
+  prompt: string;
+  /** Null where the rules would refuse it now. The first recommendation says why. */
+  agentCall: AgentInput | null;
+  agent: { name: string; version: string; capabilities: string[] };
+  context: { task: string; constraints: string[]; estimatedComplexity: Complexity; estimatedDuration: number | null };
+  recommendations: string[];
+}
+
+/** The prompt for one agent. Nothing is recorded. */
+export function agentPrompt(setting: Setting, name: string, job: Job): AgentPrompt {
+  const { roster, config, current } = setting;
+  const agent = roster.require(name);
+  const { order, notes } = draftOrder(setting, agent, job);
+  const call = agentInput(order);
+  const refused = current?.status === 'active' ? admissionObjection(viewOf(current), call) : undefined;
+  const summary = agent.file && describeAgent(agent.file, agent.type === agent.name ? undefined : version);
+  const route = matchingRoute(config.routing, job.task);
+  const routedElsewhere = route && roster.find(route.targetAgent) !== agent;
+  return {
+    prompt: call.prompt,
+    agentCall: refused ? null : call,
+    agent: {
+      name: agent.type,
+      version: summary?.version ?? 'unversioned',
+      capabilities: Object.values(summary?.capabilities ?? {}).flat(),
+    },
+    context: {
+      task: job.task,
+      constraints: job.constraints ?? [],
+      estimatedComplexity: complexityOf(setting, order),
+      estimatedDuration: agentHistory()[agent.name]?.median_ms ?? null,
+    },
+    recommendations: present(
+      refused && `The rules would refuse it now: ${refused.reason} ${forTools(refused).next}`,
+      ...notes,
+      routedElsewhere && `The routing rule "${route.domain}" gives such tasks to ${route.targetAgent}.`,
+      !current && 'Nothing enforces its zone and limits unless forceDelegation or agent_tool prepares the call.',
+    ),
+  };
+}
+
+/** By how many parts the task has, and how many files it is known to touch. */
+function complexityOf(setting: Setting, { text, declaration: { zone } }: Order): Complexity {
+  const paths = zone ?? setting.layout.namedPaths(text);
+  const parts = splitTask(setting, text).length;
+  if (parts > 3 || paths.length > 8) return 'high';
+  const fewFiles = paths.length > 0 && paths.length <= TRIVIAL.files && !paths.some((path) => WILDCARD.test(path));
+  return parts === 1 && fewFiles ? 'low' : 'medium';
+}

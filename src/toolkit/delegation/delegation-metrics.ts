@@ -1,0 +1,78 @@
+import type { Level } from '../../config/schema.ts';
+import { waitingForced } from '../../delegation/forced.ts';
+import { readEvents } from '../../state/event-log.ts';
+import { readLedger } from '../../state/ledger.ts';
+import { isLive } from '../../state/queries.ts';
+import type { Workflow } from '../../state/schema.ts';
+import { durationOf, statusOfEntry } from './delegation-status.ts';
+import { type Entry, entriesOf } from './find-record.ts';
+import { mainThreadWrites } from './validate-delegation.ts';
+
+/** A rate or an average of nothing is null. */
+type Figure = number | null;
+
+export interface DelegationMetrics {
+  router: {
+    successfulDelegations: number;
+    failedDelegations: number;
+    averageExecutionTime: Figure;
+    activeAgents: number;
+  };
+  interceptor: { activeInterceptions: number; totalInterceptions: number; heldCalls: number; enforcementLevel: Level };
+  health: Record<string, { status: string; lastSeen: string; successRate: Figure; executionCount: number }>;
+  summary: {
+    totalDelegations: number;
+    successRate: Figure;
+    averageExecutionTime: Figure;
+    activeAgents: number;
+    bypassPreventionRate: Figure;
+  };
+}
+
+/** Figures for the delegations of one workflow or errand. */
+export function delegationMetrics(workflow: Workflow | undefined, enforcementLevel: Level): DelegationMetrics {
+  const all = entriesOf(workflow).map((entry) => ({ ...entry, status: workflow && statusOfEntry(workflow, entry) }));
+  const settled = all.filter(({ status }) => status !== 'active');
+  const successRate = (entries: typeof all): Figure =>
+    mean(entries.map(({ status }) => Number(status === 'completed')));
+  const successfulDelegations = settled.filter(({ status }) => status === 'completed').length;
+  const duration = mean(settled.flatMap(({ delegation }) => (delegation?.agent_id ? durationOf(delegation) : [])));
+  const averageExecutionTime = duration && Math.round(duration);
+  const activeAgents = workflow?.delegations.filter(isLive).length ?? 0;
+  const ledger = workflow ? readLedger(workflow.id) : [];
+  const kept = (entry: Entry): boolean => Boolean(entry.delegation?.agent_id) && !mainThreadWrites(ledger, entry)[0];
+  const events = workflow ? readEvents(workflow.id) : [];
+  const latest = new Map(all.map((entry) => [entry.agent, entry]));
+  const health = [...latest].map(([name, { status, delegation, at }]) => {
+    const own = ({ agent }: Entry): boolean => agent === name;
+    const lastSeen = new Date(delegation?.ended_at ?? at).toISOString();
+    const executionCount = all.filter((entry) => own(entry) && entry.delegation?.agent_id).length;
+    return [name, { status, lastSeen, successRate: successRate(settled.filter(own)), executionCount }];
+  });
+  return {
+    router: {
+      successfulDelegations,
+      failedDelegations: settled.length - successfulDelegations,
+      averageExecutionTime,
+      activeAgents,
+    },
+    interceptor: {
+      activeInterceptions: workflow ? waitingForced(workflow).length : 0,
+      totalInterceptions: workflow?.forced?.length ?? 0,
+      heldCalls: events.filter((entry) => entry.event === 'verdict' && entry.rule === 'delegation.forced').length,
+      enforcementLevel,
+    },
+    health: Object.fromEntries(health),
+    summary: {
+      totalDelegations: all.length,
+      successRate: successRate(settled),
+      averageExecutionTime,
+      activeAgents,
+      bypassPreventionRate: mean(settled.filter(({ forced }) => forced).map((entry) => Number(kept(entry)))),
+    },
+  };
+}
+
+function mean(values: number[]): Figure {
+  return values.length > 0 ? values.reduce((sum, value) => sum + value, 0) / values.length : null;
+}

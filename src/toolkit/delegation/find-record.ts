@@ -1,0 +1,55 @@
+import { readRows } from '../../client/transcript.ts';
+import { readOrder } from '../../delegation/forced.ts';
+import { delegationById } from '../../state/queries.ts';
+import type { Delegation, Forced, Workflow } from '../../state/schema.ts';
+import { latestWorkflow, type Whereabouts } from '../../workflow/find-workflow.ts';
+import { viewOf } from '../../workflow/scene.ts';
+
+const TRANSCRIPT_TAIL = 8 * 1024 * 1024;
+
+/** A delegation, a forced one that was never made, or both. */
+export interface Entry {
+  id: string;
+  agent: string;
+  at: number;
+  forced: Forced | undefined;
+  delegation: Delegation | undefined;
+}
+
+/** The caller's latest workflow or errand, with agents that are gone shown as ended. */
+export function recordFor(where: Whereabouts): Workflow | undefined {
+  const workflow = latestWorkflow(where);
+  return workflow && viewOf(workflow).workflow;
+}
+
+/** Oldest first. */
+export function entriesOf(workflow: Workflow | undefined): Entry[] {
+  if (!workflow) return [];
+  const { forced = [], delegations } = workflow;
+  const unforced = delegations.filter(({ id }) => !forced.some(({ delegation }) => delegation === id));
+  return [
+    ...forced.map((one) => ({ ...one, forced: one, delegation: delegationById(workflow, one.delegation) })),
+    ...unforced.map((one) => ({
+      id: one.id,
+      agent: one.agent,
+      at: one.started_at,
+      forced: undefined,
+      delegation: one,
+    })),
+  ].sort((a, b) => a.at - b.at);
+}
+
+/** By the id of the forced delegation, of the delegation, or of the client's agent. */
+export function entryNamed(workflow: Workflow | undefined, id: string): Entry | undefined {
+  return entriesOf(workflow).find((one) => [one.id, one.delegation?.id, one.delegation?.agent_id].includes(id));
+}
+
+/** What it was asked, from its order or from the Agent call in the session's transcript. */
+export function taskOf(workflow: Workflow, { forced, delegation }: Entry): string {
+  const ordered = forced && readOrder(workflow, forced)?.text;
+  if (ordered || !delegation?.tool_use_id) return ordered ?? delegation?.description ?? '';
+  const { transcript, tool_use_id, description } = delegation;
+  const calls = readRows(transcript, -TRANSCRIPT_TAIL, tool_use_id)?.rows.flatMap((row) => row.calls);
+  const input = calls?.find(({ id }) => id === tool_use_id)?.input as { prompt?: string } | undefined;
+  return input?.prompt ?? description;
+}

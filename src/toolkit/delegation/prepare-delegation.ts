@@ -1,0 +1,70 @@
+import { type Objection, Refusal, refuse } from '../../base/refusal.ts';
+import { oneLine } from '../../base/text.ts';
+import { agentName } from '../../config/agent-settings.ts';
+import { LEVELS, type Level } from '../../config/schema.ts';
+import { agentInput, type Order, readOrder, saveOrder, waitingForced } from '../../delegation/forced.ts';
+import { admissionObjection } from '../../rules/admission.ts';
+import { readWorkflow } from '../../state/read-workflow.ts';
+import type { Forced, Workflow } from '../../state/schema.ts';
+import { updateWorkflow } from '../../state/write-workflow.ts';
+import { endErrand, reopenErrand } from '../../workflow/errand.ts';
+import { noWorkflow, type Whereabouts } from '../../workflow/find-workflow.ts';
+import { requireUnpaused } from '../../workflow/move.ts';
+import { changeScene, type OpenScene } from '../../workflow/scene.ts';
+import { startWorkflow } from '../../workflow/start-workflow.ts';
+import type { Setting } from './setting.ts';
+
+const MOST_WAITING = 16;
+
+/** Makes sure that the engine will admit an order and record it. In an idle session that takes an errand. */
+export async function withAdmission<T>(
+  where: Whereabouts,
+  setting: Setting,
+  order: Order,
+  then: (scene: OpenScene) => T,
+): Promise<T> {
+  const target = setting.current ?? (await openErrand(where, setting, order.description));
+  try {
+    return await changeScene(target, (scene) => {
+      requireUnpaused(scene.workflow);
+      const objection = admissionObjection(scene, agentInput(order));
+      if (objection) throw new Refusal(forTools(objection));
+      return then(scene);
+    });
+  } catch (error) {
+    if (!setting.current) await updateWorkflow(target, endErrand);
+    throw error;
+  }
+}
+
+/** A tool's caller has a parameter where an Agent call has a line. */
+export function forTools({ rule, reason, next }: Objection): Objection {
+  return { rule, reason, next: rule === 'zone.missing' ? 'Give writeZone, or name its files in the task.' : next };
+}
+
+async function openErrand(where: Whereabouts, { project }: Setting, task: string): Promise<Workflow> {
+  const latest = readWorkflow(where.sessionId ?? noWorkflow());
+  // An errand in its place would lift the rules that last until the turn ends.
+  if (latest?.guarded) noWorkflow();
+  if (latest?.errand && latest.status === 'done' && latest.project === project) return reopenErrand(latest, task);
+  const errand = latest?.errand ?? { displaced: latest?.id };
+  return (await startWorkflow({ task, errand }, where)).workflow;
+}
+
+/** Holds the main thread to an order. Forcing the same task again replaces the order, but never lowers its level. */
+export function force({ workflow, log }: OpenScene, order: Order, level: Level): Forced {
+  const agent = agentName(order.type);
+  const waiting = waitingForced(workflow);
+  const same = waiting.find((one) => one.agent === agent && readOrder(workflow, one)?.text === order.text);
+  if (!same && waiting.length >= MOST_WAITING) {
+    refuse('delegation.too-many', `${MOST_WAITING} forced delegations are waiting.`, 'Make those first.');
+  }
+  const at = Date.now();
+  const id = `f${(workflow.forced?.length ?? 0) + 1}-${workflow.id.slice(-6)}`;
+  const forced = same ?? { id, agent, level, epoch: workflow.epoch, at };
+  if (!same) workflow.forced = [...(workflow.forced ?? []), forced];
+  if (LEVELS.indexOf(level) > LEVELS.indexOf(forced.level)) forced.level = level;
+  saveOrder(workflow, forced, order);
+  log({ event: 'decision', what: 'force', detail: `${forced.id}, ${forced.level}: ${oneLine(order.description)}` });
+  return forced;
+}

@@ -1,0 +1,135 @@
+import { clip, lines, oneLine, quoted, shellWord } from '../../base/text.ts';
+import { agentName, phaseSettings } from '../../config/agent-settings.ts';
+import { undecided } from '../../delegation/acceptance.ts';
+import type { Declaration } from '../../delegation/declaration.ts';
+import { type AgentInput, agentInput, readOrder } from '../../delegation/forced.ts';
+import { CAUSES } from '../../delegation/limits.ts';
+import { admissionObjection } from '../../rules/admission.ts';
+import { nameOf } from '../../state/queries.ts';
+import type { Delegation, Workflow } from '../../state/schema.ts';
+import type { Scene } from '../../workflow/scene.ts';
+import { type Entry, taskOf } from './find-record.ts';
+import type { Roster } from './roster.ts';
+
+export const STRATEGIES = ['retry', 'skip', 'alternative', 'rollback'] as const;
+export type Strategy = (typeof STRATEGIES)[number];
+
+/** One way on from a failure. */
+export interface Way {
+  strategy: Strategy;
+  /** For the agent where there is an Agent call, and otherwise for the orchestrator. */
+  prompt: string;
+  agentCall?: AgentInput;
+  command?: string;
+  rollbackPoint?: string;
+}
+
+export interface Failure {
+  category: string;
+  /** What is known of it. */
+  finding: string;
+  /** The best first. */
+  ways: Way[];
+  /** Why a way is closed. */
+  closed: string[];
+}
+
+export interface Case {
+  scene: Scene;
+  roster: Roster;
+  /** The caller's account of what went wrong. */
+  message: string;
+}
+
+/** The ways on from a delegation that the record shows as failed, or whose work the caller finds wrong. */
+export function failureOfEntry(known: Case, entry: Entry): Failure {
+  const { workflow } = known.scene;
+  const { delegation: work, forced, agent } = entry;
+  const closed: string[] = [];
+  const text = taskOf(workflow, entry);
+  const wentWrong = lines(text, '\nThe last attempt went wrong:', quoted(clip(known.message, 2000)));
+  const call = (strategy: Strategy, name: string, declaration: Declaration, text: string): Way[] => {
+    const description = work?.description ?? `Retry ${entry.id}`;
+    const agentCall = agentInput({ type: known.roster.find(name)?.type ?? name, description, declaration, text });
+    const objection = workflow.status === 'active' ? admissionObjection(known.scene, agentCall) : undefined;
+    if (objection) closed.push(`${name} cannot be started now: ${objection.reason} ${objection.next}`);
+    return objection ? [] : [{ strategy, prompt: agentCall.prompt, agentCall }];
+  };
+  const failure = (category: string, finding: string, ...ways: Way[][]): Failure => {
+    return { category, finding, ways: ways.flat(), closed };
+  };
+  const zone = work ? { zone: work.zone, step: work.step } : (forced && readOrder(workflow, forced)?.declaration) || {};
+  const another = (declaration: Declaration): Way[] => {
+    const [other] = peersOf(known, agent);
+    return other ? call('alternative', other, declaration, `${wentWrong}\nTake another approach.`) : [];
+  };
+  if (!work?.agent_id) {
+    return failure(
+      'not-started',
+      `No agent started for ${entry.id}.`,
+      call('retry', agent, zone, text),
+      another(zone),
+      skip(workflow, work),
+    );
+  }
+  const { id, rejection, repairs, cause } = work;
+  const rest = [...rollback(work), ...skip(workflow, work)];
+  if (rejection && repairs) {
+    closed.push('Its one repair is spent, so no agent may try that zone again.');
+    const way = order('alternative', `swarm fallback ${id}`, 'It opens the zone to you: make the change yourself.');
+    return failure('repair-rejected', `${nameOf(work)} was a repair, and was rejected.`, [way], rest);
+  }
+  if (cause && !rejection) {
+    const finding = `${nameOf(work)} was stopped because ${CAUSES[cause]}.`;
+    const again = call('retry', agent, { continues: id }, cause === 'repeat' ? wentWrong : text);
+    const other = another({ continues: id });
+    return failure(cause, finding, cause === 'repeat' ? [...other, ...again] : [...again, ...other], rest);
+  }
+  if (rejection || work.zone.length === 0 || work.outcome === 'undone') {
+    const finding = rejection ? `${nameOf(work)} was rejected. One repair is left.` : `${nameOf(work)} finished.`;
+    return failure(
+      rejection ? 'rejected' : 'wrong-result',
+      finding,
+      call('retry', agent, zone, wentWrong),
+      another(zone),
+      rest,
+    );
+  }
+  // A second agent in that zone counts as the repair only once the first is rejected.
+  const reject = `swarm reject ${id} --reason ${shellWord(oneLine(known.message, 1000))}`;
+  const way = repairs
+    ? order('alternative', `${reject} && swarm fallback ${id}`, 'That was its one repair: make the change yourself.')
+    : order('retry', reject, 'Then ask for recovery again, to get the call for its one repair.');
+  return failure('wrong-result', `${nameOf(work)} finished, and has not been rejected.`, [way], rest);
+}
+
+export function order(strategy: Strategy, command: string, then: string): Way {
+  return { strategy, command, prompt: `Run \`${command}\`. ${then}` };
+}
+
+/** Other agents of the same kind that the phase has. */
+function peersOf({ scene: { config, workflow }, roster }: Case, agent: string): string[] {
+  const writes = roster.find(agent)?.writes;
+  const names = [...phaseSettings(config, workflow.phase).agents.map(agentName), 'explorer'];
+  const fits = (name: string): boolean => name !== 'git-agent' && name !== 'reviewer';
+  return fits(agent)
+    ? names.filter((name) => name !== agent && fits(name) && roster.find(name)?.writes === writes)
+    : [];
+}
+
+function rollback({ id, files, outcome, before }: Delegation): Way[] {
+  if (!files || outcome === 'undone') return [];
+  return [{ ...order('rollback', `swarm undo ${id}`, 'It takes back what that agent wrote.'), rollbackPoint: before }];
+}
+
+/** Neither a review, nor rejected changes, nor a step that others wait for can be passed over. */
+function skip(workflow: Workflow, work: Delegation | undefined): Way[] {
+  if (work && (work.agent === 'reviewer' || work.rejection || dependentsOf(workflow, work).length > 0)) return [];
+  const tell = 'Go on without the rest, and tell the person what is left undone.';
+  if (work && undecided(workflow).includes(work)) return [order('skip', `swarm accept ${work.id}`, tell)];
+  return [{ strategy: 'skip', prompt: tell }];
+}
+
+export function dependentsOf({ plan }: Workflow, { step = '' }: Delegation): string[] {
+  return (plan?.steps ?? []).filter(({ after }) => after.includes(step)).map(({ id }) => id);
+}

@@ -1,0 +1,61 @@
+import { refuse } from '../../base/refusal.ts';
+import { oneLine } from '../../base/text.ts';
+import { didYouMean } from '../../base/validate.ts';
+import { AGENT_PREFIX, agentName } from '../../config/agent-settings.ts';
+import { isOwnAgent, roleOf } from '../../delegation/roles.ts';
+import { type AgentFile, findAgents } from '../../inventory/agents.ts';
+
+export interface Agent {
+  /** The Agent tool's `subagent_type`. */
+  type: string;
+  /** The name that config and the record know it by. */
+  name: string;
+  /** It is there to change files, or, being from elsewhere, has the tools to. */
+  writes: boolean;
+  file: AgentFile | undefined;
+}
+
+/** The client's own agents, and whether each can write. */
+const BUILT_IN = { 'general-purpose': true, Explore: false, Plan: false };
+
+/** The agents that a session in this project can start. */
+export class Roster {
+  readonly #agents: Agent[];
+
+  constructor(project: string) {
+    this.#agents = [
+      ...findAgents(project).map((file) => ({
+        type: file.type,
+        name: agentName(file.type),
+        writes: writes(file),
+        file,
+      })),
+      ...Object.entries(BUILT_IN).map(([type, writes]) => ({ type, name: type, writes, file: undefined })),
+    ];
+  }
+
+  /** By its type, or by its name alone where only one plugin has such an agent. */
+  find(wanted: string): Agent | undefined {
+    const ofType = (type: string): Agent | undefined => this.#agents.find((agent) => agent.type === type);
+    const namesakes = this.#agents.filter(({ file }) => file?.name === wanted);
+    return ofType(wanted) ?? ofType(AGENT_PREFIX + wanted) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
+  }
+
+  require(wanted: string): Agent {
+    const names = this.#agents.map(({ name }) => name);
+    return (
+      this.find(wanted) ??
+      refuse(
+        'agent.unknown',
+        `There is no agent "${oneLine(wanted)}"${didYouMean(wanted, names)}.`,
+        'listAgents, or `swarm agents`, shows those that are installed.',
+      )
+    );
+  }
+}
+
+function writes({ type, tools, disallowedTools }: AgentFile): boolean {
+  const name = agentName(type);
+  if (isOwnAgent(name)) return roleOf(name) === 'writer';
+  return ['Edit', 'Write'].some((tool) => (tools?.includes(tool) ?? true) && !disallowedTools.includes(tool));
+}

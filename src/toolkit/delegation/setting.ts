@@ -1,0 +1,32 @@
+import { loadConfig } from '../../config/load-config.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Workflow } from '../../state/schema.ts';
+import { findWorkflow, type Whereabouts } from '../../workflow/find-workflow.ts';
+import { projectRoot } from '../../workflow/project-root.ts';
+import { Layout } from './layout.ts';
+import { Roster } from './roster.ts';
+
+/** What a delegation tool works from. */
+export interface Setting {
+  project: string;
+  config: Config;
+  roster: Roster;
+  layout: Layout;
+  /** What is under way, be it only an errand. */
+  current: Workflow | undefined;
+  /** The same, where it has phases. */
+  workflow: Workflow | undefined;
+}
+
+export function settingOf(where: Whereabouts): Setting {
+  const current = findWorkflow(where);
+  const project = current?.project ?? projectRoot(where.cwd);
+  return {
+    project,
+    config: loadConfig(project),
+    roster: new Roster(project),
+    layout: new Layout(project),
+    current,
+    workflow: current?.errand ? undefined : current,
+  };
+}

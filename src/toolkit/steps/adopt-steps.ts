@@ -1,0 +1,35 @@
+import { refuse } from '../../base/refusal.ts';
+import { lines, listed } from '../../base/text.ts';
+import { agentName } from '../../config/agent-settings.ts';
+import type { PlanStep } from '../../state/schema.ts';
+import { noWorkflow } from '../../workflow/find-workflow.ts';
+import { setPlan } from '../../workflow/plan.ts';
+import type { OpenScene } from '../../workflow/scene.ts';
+import { jobText } from '../delegation/draft-order.ts';
+import type { GeneratedWorkflow } from './generate-workflow.ts';
+
+const HEADING = '## Steps, as agent-swarm checked them';
+
+/** Puts the steps of implement below the plan's own text, so that the design checkpoint approves them with it. */
+export function adoptSteps(scene: OpenScene, { task, steps: all, context }: GeneratedWorkflow['workflow']): string {
+  if (scene.workflow.errand) noWorkflow();
+  const steps = all.filter(({ phase }) => phase === 'implement');
+  const lacking = steps.filter(({ zoneSource }) => zoneSource === 'missing').map(({ id }) => id);
+  if (steps.length === 0 || lacking.length > 0) {
+    const cause = steps.length === 0 ? 'No step runs in implement.' : `Nothing shows a zone for ${listed(lacking)}.`;
+    refuse('steps.invalid', cause, 'Give the steps of implement in `steps`, each writer with its zone.');
+  }
+  const stored = steps.map(({ id, agent, zone, dependencies, tokenBudget }): PlanStep => {
+    const after = dependencies.filter((other) => steps.some((step) => step.id === other));
+    return { id, agent: agentName(agent), zone, after, token_budget: tokenBudget };
+  });
+  const sections = stored.map(({ id, agent, zone, after, token_budget }, index) =>
+    lines(
+      `### ${id}: ${agent}, ${token_budget} tokens${after.length > 0 ? `, after ${after.join(', ')}` : ''}`,
+      zone.length > 0 ? `Writes ${zone.join(', ')}` : 'Writes nothing',
+      steps[index]?.task,
+    ),
+  );
+  const own = scene.workflow.plan?.text.split(HEADING)[0]?.trim() || jobText({ task, facts: context });
+  return setPlan(scene, [own, HEADING, ...sections].join('\n\n'), stored);
+}

@@ -1,0 +1,120 @@
+import { refuse } from '../../base/refusal.ts';
+import { listed } from '../../base/text.ts';
+import { AGENT_PREFIX, agentName, agentSettings, phaseSettings } from '../../config/agent-settings.ts';
+import { isWritingPhase, type Phase, WORK_PHASES } from '../../config/phases.ts';
+import { roleOf } from '../../delegation/roles.ts';
+import { contains } from '../../zones/covers.ts';
+import { checkedZone, withoutParentZones } from '../delegation/draft-order.ts';
+import type { Agent } from '../delegation/roster.ts';
+import { matchingRoute } from '../delegation/route-task.ts';
+import type { Setting } from '../delegation/setting.ts';
+import { type Complexity, type Part, splitTask } from './split-task.ts';
+import type { Step } from './step.ts';
+
+export interface WrittenStep {
+  id: string;
+  agent: string;
+  task: string;
+  zone?: string[];
+  dependencies?: string[];
+  tokenBudget?: number;
+}
+
+export interface Outline {
+  task: string;
+  complexity: Complexity;
+  preferred: Agent[];
+  most: number;
+}
+
+/** Steps for a task: one writer for each of its parts, between the agents that its complexity calls for. */
+export function draftSteps(setting: Setting, { task, complexity, preferred, most }: Outline): Step[] {
+  const own = (name: string): Agent => setting.roster.require(AGENT_PREFIX + name);
+  const reader = (id: string, name: string, phase: Phase, text: string): Step => {
+    return { ...stepFor(setting, own(name), { id, task: `${text}\n${task}` }), phase };
+  };
+  const before = [
+    complexity !== 'low' && reader('explore', 'explorer', 'explore', 'Find the code and the tests that this involves:'),
+    complexity === 'high' && reader('design', 'architect', 'design', 'Plan this:'),
+  ].filter((step) => step !== false);
+  const after =
+    complexity === 'low' ? [] : [reader('review', 'reviewer', 'review', 'Review the change made for this:')];
+  const room = most - before.length - after.length;
+  if (room < 1) {
+    refuse(
+      'steps.too-many',
+      `A task of ${complexity} complexity takes at least ${most - room + 1} steps, and the limit is ${most}.`,
+      'Allow more steps, or lower the complexity.',
+    );
+  }
+  const writers = fitted(splitTask(setting, task), room).map(({ text, zone, source, follows }, index): Step => {
+    const routed = setting.roster.find(matchingRoute(setting.config.routing, text)?.targetAgent ?? '');
+    const candidates = [routed, ...preferred].filter((agent) => agent !== undefined);
+    const agent =
+      candidates.find((one) => one.writes && phaseOf(setting, one) === 'implement' && mayHave(setting, one, zone)) ??
+      own('implementer');
+    const dependencies = follows ? [`s${index}`] : [];
+    const step = stepFor(setting, agent, { id: `s${index + 1}`, task: text, zone, dependencies });
+    return { ...step, zoneSource: source ?? (step.zone.length > 0 ? step.zoneSource : 'missing') };
+  });
+  return [...before, ...writers, ...after];
+}
+
+/** The parts for which there is no room join the last one. */
+function fitted(parts: Part[], room: number): Part[] {
+  const [last, ...extra] = parts.slice(room - 1);
+  if (!last || extra.length === 0) return parts;
+  const joined = [last, ...extra];
+  const sources = joined.map(({ source }) => source);
+  const source = sources.includes(undefined) ? undefined : sources.includes('layout') ? 'layout' : 'task';
+  const zone = source ? joined.flatMap((part) => part.zone) : [];
+  const text = joined.map((part) => part.text).join('\n');
+  return [
+    ...parts.slice(0, room - 1),
+    { text, zone, source, follows: room > 1 && joined.some(({ follows }) => follows) },
+  ];
+}
+
+/** A step that someone wrote, held to what its agent may have. */
+export function checkStep(setting: Setting, written: WrittenStep): Step {
+  const agent = setting.roster.require(written.agent);
+  const step = stepFor(setting, agent, written);
+  const invalid = (cause: string): never => refuse('steps.invalid', `Step ${step.id}: ${cause}.`, 'Correct its zone.');
+  if (step.zoneSource !== 'given') return step;
+  if (roleOf(agent.name) === 'reader') invalid(`${agent.name} only reads`);
+  if (!mayHave(setting, agent, step.zone))
+    invalid(`the settings for ${agent.name} do not open ${listed(step.zone)} to it`);
+  const open = withoutParentZones(setting, step.zone);
+  const closed = step.zone.filter((glob) => !open.includes(glob));
+  const excepted = agentSettings(setting.config, agent.name).write_zones.length > 0;
+  return closed.length === 0 || excepted ? step : invalid(`only the main thread writes ${listed(closed)}`);
+}
+
+function stepFor(setting: Setting, agent: Agent, written: Omit<WrittenStep, 'agent'>): Step {
+  const { token_budget, write_zones } = agentSettings(setting.config, agent.name);
+  const given = checkedZone(written.zone ?? [], setting.project);
+  const phase = phaseOf(setting, agent);
+  const zone = given.length > 0 || !isWritingPhase(phase) ? given : write_zones;
+  const lacking = roleOf(agent.name) === 'writer' ? 'missing' : 'none';
+  return {
+    id: written.id.toLowerCase(),
+    agent: agent.type,
+    task: written.task,
+    phase,
+    zone,
+    zoneSource: given.length > 0 ? 'given' : zone.length > 0 ? 'settings' : lacking,
+    dependencies: [...new Set(written.dependencies?.map((id) => id.toLowerCase()))],
+    tokenBudget: Math.min(written.tokenBudget ?? token_budget, token_budget),
+  };
+}
+
+function mayHave({ config }: Setting, { name }: Agent, zone: string[]): boolean {
+  const { write_zones } = agentSettings(config, name);
+  return write_zones.length === 0 || contains(write_zones, zone);
+}
+
+/** An agent that no phase lists can run in any, so its steps are part of implementing. */
+function phaseOf({ config }: Setting, { name }: Agent): Phase {
+  const lists = (phase: Phase): boolean => phaseSettings(config, phase).agents.map(agentName).includes(name);
+  return lists('implement') ? 'implement' : (WORK_PHASES.find(lists) ?? 'implement');
+}

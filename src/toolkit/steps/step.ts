@@ -1,0 +1,16 @@
+import type { Phase } from '../../config/phases.ts';
+
+export const MOST_STEPS = 50;
+
+export interface Step {
+  id: string;
+  /** The Agent tool's `subagent_type`. */
+  agent: string;
+  task: string;
+  phase: Phase;
+  zone: string[];
+  /** Where the zone came from. `missing` is a writer for which nothing showed one, and `none` an agent that reads. */
+  zoneSource: 'given' | 'task' | 'layout' | 'settings' | 'missing' | 'none';
+  dependencies: string[];
+  tokenBudget: number;
+}
