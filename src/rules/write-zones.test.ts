@@ -92,6 +92,20 @@ describe('in implement', () => {
     );
   });
 
+  test('a refusal names each refused path once, and no other', async () => {
+    const command = 'touch dist/a.js deploy/run.sh src/app.ts && mv src/app.ts src/main.ts';
+    expect((await driver.call(bash(command))).text).toMatch(
+      /would change src\/app.ts, src\/main.ts.\n.*`Write-zone: src\/app.ts, src\/main.ts`/,
+    );
+    expect((await writer.call(bash('touch src/a.ts src/auth/b.ts src/c.ts'))).text).toContain(
+      'src/a.ts, src/c.ts are outside it.',
+    );
+  });
+
+  test('a refusal of many paths counts those past the eighth', async () => {
+    expect((await driver.call(bash('touch src/{1..30}.ts'))).text).toMatch(/8.ts and 22 more.\n.*a `Write-zone:` line/);
+  });
+
   test('an agent that nothing announced is read-only, and is not taken for the main thread', async () => {
     const answer = await driver.call(write('deploy/run.sh'), { agent_id: 'z9' });
     expect(answer.text).toMatch(/\[zone\.read-only\] .* started by no Agent call/);

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { listed, oneLine } from '../base/text.ts';
 import { agentSettings } from '../config/agent-settings.ts';
 import { isWritingPhase } from '../config/phases.ts';
@@ -7,45 +6,50 @@ import type { Delegation } from '../state/schema.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import { contains, covers, under, type Zone } from '../zones/covers.ts';
 import { overlaps } from '../zones/overlaps.ts';
+import { withoutBuildOutput } from './build-output.ts';
 import { agentZone, mainZone } from './open-zones.ts';
-import {
-  firstOf,
-  type ProjectWrite,
-  projectWrites,
-  softDeny,
-  type Verdict,
-  type WorkflowSituation,
-} from './situation.ts';
+import { type ProjectWrite, projectWrites, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
 
+const MOST_IN_ZONE_LINE = 8;
 const REPORT_IT = 'Finish what fits and name that path in your report, so that the orchestrator can delegate it.';
 
 /** Subagents write inside their zones, and the main thread inside its own. */
 export function writeZones(situation: WorkflowSituation): Verdict | undefined {
-  return firstOf(projectWrites(situation), (write) => {
-    const hold = zoneObjection(situation, write);
-    return hold && !isBuildOutput(situation, write) ? softDeny(hold) : undefined;
-  });
+  const ruleOf = (write: ProjectWrite): string | undefined => zoneObjection(situation, write)?.rule;
+  const [first, ...rest] = withoutBuildOutput(situation, projectWrites(situation).filter(ruleOf));
+  if (!first) return undefined;
+  const rule = ruleOf(first);
+  const alike = rest.filter((write) => ruleOf(write) === rule);
+  return softDeny(zoneObjection(situation, first, alike));
 }
 
-export function zoneObjection(situation: WorkflowSituation, write: ProjectWrite): Hold | undefined {
-  const { actor, scene, around } = situation;
+/** `alike` are the call's other writes that break the same rule, which the refusal names too. */
+export function zoneObjection(
+  situation: WorkflowSituation,
+  write: ProjectWrite,
+  alike: ProjectWrite[] = [],
+): Hold | undefined {
+  const { actor, scene } = situation;
   const { path, effect } = write;
   const zone = actor.agentId ? agentZone(scene, actor.delegation) : mainZone(scene);
-  const wholeFolder = effect.extent === 'named' && around.isFolder(effect.path);
+  const wholeFolder = isWholeFolder(situation, write);
   const oneFile = effect.extent === 'named' && !wholeFolder;
   // Where the text does not show an agent's files, it gets the benefit of the doubt, and the audit checks.
   const doubtful = effect.extent === 'folder' || (effect.extent === 'unnamed' && actor.agentId !== undefined);
   const fits = oneFile
     ? covers(zone, path) || (zone.length > 0 && covers(scene.config.shared_zones, path))
     : (doubtful ? overlaps : contains)(zone, under(path));
-  const target = describe(write, wholeFolder);
-  if (!actor.agentId) return fits ? undefined : mainObjection(situation, target, oneFile ? path : undefined);
+  const writes = [write, ...alike];
+  const targets = [...new Set(writes.map((each) => describe(situation, each)))];
+  const target = listed(targets);
+  const verb = targets.length > 1 ? 'are' : 'is';
+  if (!actor.agentId) return fits ? undefined : mainObjection(situation, target, writes);
   if (!actor.delegation || zone.length === 0) return readOnly(situation, target);
   const name = nameOf(actor.delegation);
   if (!fits)
     return {
       rule: 'zone.outside',
-      reason: `${name} may write ${listed(zone)} only; ${target} is outside it.`,
+      reason: `${name} may write ${listed(zone)} only; ${target} ${verb} outside it.`,
       next: REPORT_IT,
     };
   const { worktree = scene.workflow.project } = actor.delegation;
@@ -60,16 +64,21 @@ export function zoneObjection(situation: WorkflowSituation, write: ProjectWrite)
   return closed
     ? {
         rule: 'zone.parent',
-        reason: `${target} is in a parent zone, which only the main thread writes.`,
+        reason: `${target} ${verb} in a parent zone, which only the main thread writes.`,
         next: 'Say in your report what should change there.',
       }
     : undefined;
 }
 
-function describe({ path, effect }: ProjectWrite, wholeFolder: boolean): string {
+function isWholeFolder({ around }: WorkflowSituation, { effect }: ProjectWrite): boolean {
+  return effect.extent === 'named' && around.isFolder(effect.path);
+}
+
+function describe(situation: WorkflowSituation, write: ProjectWrite): string {
+  const { path, effect } = write;
   const folder = path ? `${oneLine(path, 200)}/` : 'the project';
   if (effect.extent === 'unnamed') return `files in ${folder}`;
-  return wholeFolder ? `all of ${folder}` : oneLine(path, 200);
+  return isWholeFolder(situation, write) ? `all of ${folder}` : oneLine(path, 200);
 }
 
 function isParents(
@@ -97,10 +106,14 @@ function readOnly({ actor: { delegation }, scene }: WorkflowSituation, target: s
   };
 }
 
-function mainObjection({ scene }: WorkflowSituation, target: string, file: string | undefined): Hold {
-  const { phase } = scene.workflow;
+function mainObjection(situation: WorkflowSituation, target: string, writes: ProjectWrite[]): Hold {
+  const { phase } = situation.scene.workflow;
   if (isWritingPhase(phase)) {
-    const zone = file ? `the line \`Write-zone: ${oneLine(file, 200)}\`` : 'a `Write-zone:` line';
+    const files = [...new Set(writes.map(({ path }) => path))];
+    const areFew = files.length <= MOST_IN_ZONE_LINE;
+    const areFiles = writes.every((write) => write.effect.extent === 'named' && !isWholeFolder(situation, write));
+    const zone =
+      areFew && areFiles ? `the line \`Write-zone: ${listed(files, MOST_IN_ZONE_LINE)}\`` : 'a `Write-zone:` line';
     return {
       rule: 'write.main',
       reason: `Subagents write the project's files, not the main thread; this would change ${target}.`,
@@ -119,15 +132,4 @@ function mainObjection({ scene }: WorkflowSituation, target: string, file: strin
       ways[phase] ??
       'Changes are delegated in implement; `swarm status` shows the way there. Scratch files can go outside the project.',
   };
-}
-
-/** Git-ignored folders and logs are nobody's business. Any other ignored file, such as `.env`, is still the project's. */
-function isBuildOutput({ around }: WorkflowSituation, { root, path, effect }: ProjectWrite): boolean {
-  if (path === '') return false;
-  const mayBeFolder = effect.extent !== 'named' || around.isFolder(effect.path) || !posix.basename(path).includes('.');
-  const parent = `${posix.dirname(path)}/`;
-  const ignored = around.repository.ignoredPaths(root, [path, `${path}/`, ...(parent === './' ? [] : [parent])]);
-  return (
-    (mayBeFolder && ignored.has(`${path}/`)) || (ignored.has(path) && (ignored.has(parent) || path.endsWith('.log')))
-  );
 }

@@ -99,7 +99,11 @@ function compresses(call: Call): void {
   }
 }
 
-/** An address that the text does not show is as likely a local server's. */
+function isShownStream(path: string): boolean {
+  return /^(?:-|\/dev\/(?:stdout|stderr|fd\/[12]))$/.test(path);
+}
+
+/** For a page that is shown, and not saved. An address that the text does not show is as likely a local server's. */
 function fetches({ scope }: Call, urls: string[]): void {
   if (urls.some((url) => /^(?:\w+:\/\/|[\w-]+\.)[\w.@:[\]-]/.test(url) && !LOOPBACK.test(url)))
     scope.emit({ kind: 'web' });
@@ -112,7 +116,9 @@ function remoteName(url: string): string {
 
 function curl(call: Call): void {
   const urls = [...call.operands, ...call.values('--url')];
-  if (!call.has('--unix-socket')) fetches(call, urls);
+  const isSaved =
+    call.has('-o --output -O --remote-name --remote-name-all') && !call.values('-o --output').some(isShownStream);
+  if (!isSaved && !call.has('--unix-socket')) fetches(call, urls);
   const folder = call.value('--output-dir');
   for (const path of call.values('-o --output'))
     if (path !== '-') call.scope.write(folder ? `${folder}/${path}` : path);
@@ -122,8 +128,8 @@ function curl(call: Call): void {
 }
 
 function wget(call: Call): void {
-  fetches(call, call.operands);
   const file = call.value('-O --output-document');
+  if (isShownStream(file ?? '')) fetches(call, call.operands);
   const folder = call.value('-P --directory-prefix') ?? '.';
   if (call.has('--spider') || file === '-') return;
   if (file !== undefined) call.scope.write(file);
@@ -132,6 +138,5 @@ function wget(call: Call): void {
 }
 
 function aria(call: Call): void {
-  fetches(call, call.operands);
   call.scope.write(`${call.value('-d --dir') ?? '.'}/${call.value('-o --out') ?? remoteName(call.operands[0] ?? '')}`);
 }

@@ -56,4 +56,5 @@ tableExamples(FILES, [
   ['gsutil cp gs://b/a docs/a.json', 'write docs/a.json'],
   ['rclone sync remote:a docs', 'write docs'],
   ['mv .git/hooks/pre-commit /tmp/', 'write .git/hooks/pre-commit; git skips-hooks; write outside'],
+  ['aws s3 cp s3://bucket/a.json -', ''],
 ]);

@@ -134,6 +134,7 @@ function links(call: Call): void {
 function syncs(call: Call): void {
   const isRemote = (path: string): boolean => /^[\w@.-]{2,}:/.test(path);
   const target = call.paths.at(-1) ?? '';
+  if (target === '-') return;
   for (const [source, path] of transfers(call)) {
     if (call.has('--remove-source-files') && !isRemote(source)) call.scope.write(source);
     if (!isRemote(target)) call.scope.write(source.endsWith('/') || /^(?:sync|copy)$/.test(call.name) ? target : path);

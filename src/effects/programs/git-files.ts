@@ -4,7 +4,7 @@ import { allShown, beforeWildcard, isShown } from '../shell/holes.ts';
 import { both, changes, nothing, runs, writesOperand } from './actions.ts';
 import { moves } from './files.ts';
 import { harmful, harms, local } from './git-harms.ts';
-import { repositoryRoot, UNCOMMITTED } from './git-reads.ts';
+import { mayHaveConflicts, repositoryRoot, UNCOMMITTED } from './git-reads.ts';
 import { patches } from './patch.ts';
 
 export const CLONE: Program = {
@@ -121,7 +121,7 @@ function isPathspec({ scope }: Call, word: string): boolean {
 
 /** Puts back older content. From another commit that is also an edit, and in a conflict it is only that. */
 function overwrite(call: Call, paths: string[], source: string | undefined): void {
-  const isSide = call.has('--ours --theirs -2 -3');
+  const isSide = call.has('--ours --theirs -2 -3') && mayHaveConflicts(call);
   const isEdit = isSide || (source !== undefined && source !== 'HEAD');
   if (isEdit) writePathspecs(call, paths);
   const isNew = isEdit && paths.length > 0 && paths.every((path) => isShown(path) && !isPathspec(call, path));

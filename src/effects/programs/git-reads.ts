@@ -9,6 +9,8 @@ import { printsPaths } from './searches.ts';
 /** What `git diff` is taken to print when it shows uncommitted work. */
 export const UNCOMMITTED = `${HOLE}uncommitted`;
 
+const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'AUTO_MERGE', 'rebase-merge', 'rebase-apply'];
+
 /** Git commands that change neither the repository nor, but for a file that they name, the working tree. */
 export const GIT_READS: Table = {
   'status blame annotate shortlog describe rev-list ls-tree ls-remote cat-file show-ref show-branch for-each-ref merge-base merge-tree name-rev cherry count-objects fsck check-ignore check-attr check-ref-format verify-commit verify-tag verify-pack var version help hash-object patch-id request-pull':
@@ -53,16 +55,31 @@ export function repositoryRoot({ scope }: Call): string {
   return scope.cwd.includes(HOLE) ? scope.cwd : (scope.nearest('.git') ?? scope.cwd);
 }
 
+/** In a linked worktree, `.git` is a file that names the folder. */
+function gitFolder(call: Call): string {
+  const root = call.scope.resolve(repositoryRoot(call));
+  const linked =
+    entryKind(`${root}/.git`) === 'file' ? readText(`${root}/.git`)?.replace('gitdir:', '').trim() : undefined;
+  return linked && entryKind(linked) ? linked : posix.join(root, linked ?? '.git');
+}
+
+/** Whether an operation has stopped half way, or an earlier command of the line may have started one. */
+export function mayHaveConflicts(call: Call): boolean {
+  const folder = gitFolder(call);
+  return (
+    UNDER_WAY.some((name) => entryKind(`${folder}/${name}`)) ||
+    call.scope.line.effects.some(
+      (effect) => effect.kind === 'git' && /^(?:integrate|commit|swap|conclude)$/.test(effect.action),
+    )
+  );
+}
+
 /** The branch on disk, unless an earlier command of the line may have changed it. */
 export function printBranch(call: Call): void {
   const mayHaveMoved = call.scope.line.effects.some(
     (effect) =>
       effect.kind === 'unknown' || (effect.kind === 'git' && effect.action !== 'stage' && effect.action !== 'commit'),
   );
-  const root = repositoryRoot(call);
-  const kind = entryKind(`${root}/.git`);
-  if (mayHaveMoved || !kind) return;
-  const linked = kind === 'file' ? readText(`${root}/.git`)?.replace('gitdir:', '').trim() : undefined;
-  const head = readText(`${linked && entryKind(linked) ? linked : posix.join(root, linked ?? '.git')}/HEAD`);
+  const head = mayHaveMoved ? undefined : readText(`${gitFolder(call)}/HEAD`);
   call.print(/^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(head ?? '')?.[1] ?? HOLE);
 }
