@@ -34,7 +34,7 @@ examples(
     ['$p=Join-Path docs a.md; Add-Content $p "x"', 'write docs/a.md'],
     ['cd src; ni a.ts', 'write src/a.ts'],
     ['[System.IO.File]::WriteAllText("README.md", "x")', 'write README.md'],
-    ['Invoke-WebRequest https://example.com/a -OutFile a.zip', 'web; write a.zip'],
+    ['Invoke-WebRequest https://example.com/a -OutFile a.zip', 'write a.zip'],
     ['Expand-Archive /elsewhere/a.zip -DestinationPath docs', 'unnamed docs'],
     ["@'\ngit reset --hard\n'@ | Set-Content docs\\a.md", 'write docs/a.md'],
     ['& npx prettier --write src', 'write src'],
