@@ -59,6 +59,23 @@ if [ $mode:$kind = idle:shell ]; then
   names '[Gg][Ii][Tt]' gh glab hub gt bfg swarm discard_changes || exit 0
 fi
 
+# Prints the resident child's answer, if it judged exactly this call. src/live/receipts.ts writes these files.
+redeem() {
+  case $input in *'"tool_use_id":"'*) id=${input##*'"tool_use_id":"'} ;; *) return 1 ;; esac
+  receipt=$session/receipts/$CLAUDE_PID-${id%%[!A-Za-z0-9_-]*}
+  [ -s "$receipt" ] || return 1
+  {
+    read -r folder && read -r permission_mode && read -r agent && read -r reply &&
+      # `read` takes a byte at a time.
+      if [ ${#input} -lt 4000 ]; then read -r call; else call=$(cat); fi
+  } <"$receipt" || return 1
+  case $input in *"$folder"*"$permission_mode"*"$agent"*"$call"*) ;; *) return 1 ;; esac
+  case $agent:$input in :*'"agent_id":'*'"tool_name":'*) return 1 ;; esac
+  true >"$receipt" && printf '%s' "$reply"
+}
+
+case $mode:$kind in active:shell | active:tool | active:own) redeem 2>/dev/null && exit 0 ;; esac
+
 # Node reads these certificates as it starts, and judging a call needs no network.
 case $kind in shell | tool | agent | own) unset NODE_EXTRA_CA_CERTS ;; esac
 printf '%s' "$input" | node "$root/dist/hook.cjs" "$kind-$mode" && exit 0

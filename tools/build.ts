@@ -5,7 +5,8 @@ import { digest } from '../src/base/digest.ts';
 
 /** Each becomes `<name>.bundle`, and a small `<name>.cjs` that runs it from V8's code cache. */
 const ENTRIES = {
-  hook: 'hooks/hook.ts',
+  hook: 'scripts/hook.ts',
+  resident: 'scripts/resident.ts',
   swarm: 'scripts/swarm.ts',
   'mcp-server': 'scripts/mcp-server.ts',
 };

@@ -67,16 +67,20 @@ export function textOf(content: unknown): string {
   return content.flatMap((block: Block) => block.text ?? []).join('\n');
 }
 
-function toRow({ type, timestamp, message, isMeta }: Line): Row[] {
-  if ((type !== 'user' && type !== 'assistant') || !message || isMeta) return [];
-  const { id, model = '', content, usage } = message;
-  const blocks = Array.isArray(content) ? content : [];
-  const billed = usage && {
+export function toUsage(usage: Record<string, number | undefined>): Usage {
+  return {
     input: usage.input_tokens ?? 0,
     output: usage.output_tokens ?? 0,
     cache_creation: usage.cache_creation_input_tokens ?? 0,
     cache_read: usage.cache_read_input_tokens ?? 0,
   };
+}
+
+function toRow({ type, timestamp, message, isMeta }: Line): Row[] {
+  if ((type !== 'user' && type !== 'assistant') || !message || isMeta) return [];
+  const { id, model = '', content, usage } = message;
+  const blocks = Array.isArray(content) ? content : [];
+  const billed = usage && toUsage(usage);
   return [
     {
       role: type,

@@ -29,7 +29,34 @@ export function tokensOn({ settled, settledPrompt, latest }: Meter): number {
   return settled + (latest ? latest.output + Math.max(0, latest.prompt - settledPrompt) : 0);
 }
 
+/** The transcript lags, and may not be kept at all. The mod's count is prompt, and misses what passed while it was down. */
 export function readMeter(workflow: Workflow, delegation: Delegation): Meter {
+  const written = readTranscript(workflow, delegation);
+  if (!delegation.agent_id || countsFrom(workflow, delegation) > 0) return written;
+  const [heard] = readJsonLines<Meter>(liveFile(workflow, delegation.agent_id));
+  if (!heard || tokensOn(heard) <= tokensOn(written)) return written;
+  return { ...heard, turns: Math.max(heard.turns, written.turns), streak: written.streak };
+}
+
+/** Counts a response as the mod saw it arrive. Only the resident child writes this count. */
+export function addLiveResponse(
+  workflow: Workflow,
+  agentId: string,
+  response: Row['response'],
+  callIds: string[],
+): void {
+  const file = liveFile(workflow, agentId);
+  const meter = readJsonLines<Meter>(file)[0] ?? emptyMeter();
+  const calls = callIds.map((id) => ({ id, name: '', input: {} }));
+  addRow(meter, { role: 'assistant', at: Date.now(), response, text: '', calls, results: [] }, 0);
+  replaceFile(file, JSON.stringify(meter), { durable: false });
+}
+
+function liveFile(workflow: Workflow, agentId: string): string {
+  return workflowDir(workflow.id, 'meters', `live-${encodeURIComponent(agentId)}.json`);
+}
+
+function readTranscript(workflow: Workflow, delegation: Delegation): Meter {
   const { agent_id, transcript, id } = delegation;
   if (!agent_id) return emptyMeter();
   const cache = workflowDir(workflow.id, 'meters', `${id}.json`);

@@ -1,5 +1,6 @@
 import { formatObjection } from '../base/refusal.ts';
 import { lines, listed, oneLine } from '../base/text.ts';
+import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
 import { endDelegation } from '../delegation/lifecycle.ts';
 import { callCounter } from '../delegation/limits.ts';
@@ -14,13 +15,13 @@ import { delegationById } from '../state/queries.ts';
 import { changeScene } from '../workflow/scene.ts';
 
 /** Keeps what a judged call means for the workflow, and words the reply. */
-export async function recordCall(situation: Situation, { verdict, warnings }: Judgement): Promise<HookReply> {
-  const { scene } = situation;
-  const verdicts = verdict ? [verdict, ...warnings] : warnings;
-  for (const each of verdicts) logVerdict(situation, each);
-  if (scene && verdict?.decision !== 'deny') noteEffects({ ...situation, scene });
-  const marks = verdicts.filter(({ question, limit }) => question || limit);
-  if (scene && marks.length > 0) await markState({ ...situation, scene }, marks);
+export async function recordCall(
+  situation: Situation,
+  judgement: Judgement,
+  recorded?: HookEvent['recorded'],
+): Promise<HookReply> {
+  const { verdict, warnings } = judgement;
+  if (recorded !== 'all') await keep(situation, judgement, recorded === 'counts');
   return {
     permission:
       verdict && verdict.decision !== 'warn'
@@ -29,6 +30,19 @@ export async function recordCall(situation: Situation, { verdict, warnings }: Ju
     endAgent: verdict?.endAgent,
     context: lines(...warnings.map(formatObjection)),
   };
+}
+
+async function keep(situation: Situation, { verdict, warnings }: Judgement, counted: boolean): Promise<void> {
+  const verdicts = verdict ? [verdict, ...warnings] : warnings;
+  for (const each of verdicts) logVerdict(situation, each);
+  if (!situation.scene) return;
+  const within = { ...situation, scene: situation.scene };
+  if (verdict?.decision !== 'deny') {
+    noteEffects(within);
+    if (!counted) count(within);
+  }
+  const marks = verdicts.filter(({ question, limit }) => question || (limit && !counted));
+  if (marks.length > 0) await markState(within, marks);
 }
 
 function logVerdict({ scene, actor, tool, input, effects }: Situation, { decision, rule, reason }: Verdict): void {
@@ -46,7 +60,7 @@ function logVerdict({ scene, actor, tool, input, effects }: Situation, { decisio
 }
 
 function noteEffects(situation: WorkflowSituation): void {
-  const { actor, scene, effects, standing } = situation;
+  const { actor, scene, effects } = situation;
   const { workflow } = scene;
   const by = actor.delegation?.id ?? 'main';
   const writes = projectWrites(situation);
@@ -61,10 +75,16 @@ function noteEffects(situation: WorkflowSituation): void {
     addToLedger(workflow.id, { kind: 'unknown', by });
     raiseCounter(workflow.id, noted);
   }
+}
+
+function count(situation: WorkflowSituation): void {
+  const { actor, scene, standing } = situation;
+  const { workflow } = scene;
+  if (workflow.status !== 'active') return;
   if (actor.delegation && standing?.measured === false) raiseCounter(workflow.id, callCounter(actor.delegation));
   for (const lookup of LOOKUPS) {
-    const count = lookupsIn(situation, lookup);
-    if (count > 0) raiseCounter(workflow.id, lookupCounter(workflow, lookup), count);
+    const made = lookupsIn(situation, lookup);
+    if (made > 0) raiseCounter(workflow.id, lookupCounter(workflow, lookup), made);
   }
 }
 

@@ -4,6 +4,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, symlin
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
+import { receiptFile, writeReceipt } from '../../src/live/receipts.ts';
 import { bash, write } from '../harness/calls.ts';
 import { builtCopy, swarmAt } from '../harness/plugin-copy.ts';
 import { PLUGIN_ROOT, Sandbox, writeFiles } from '../harness/sandbox.ts';
@@ -28,8 +29,8 @@ function machine({ node = 'real', active = false, timeout = true, shell = 'sh', 
     chmodSync(join(path, 'node'), 0o755);
   }
   if (active) swarmAt(join(PLUGIN_ROOT, 'bin/swarm'), box, ['start', 'a task', '--session', SESSION]);
-  async function launch(kind, event, { holdOpen = false } = {}) {
-    const env = { PATH: path, HOME: box.home, CLAUDE_CODE_SESSION_ID: SESSION };
+  async function launch(kind, event, { holdOpen = false, pid = '7' } = {}) {
+    const env = { PATH: path, HOME: box.home, CLAUDE_CODE_SESSION_ID: SESSION, CLAUDE_PID: pid };
     const child = spawn(which(shell), [join(root, 'hooks/launch.sh'), kind], { cwd: box.repo, env });
     const input = JSON.stringify({ session_id: SESSION, cwd: box.repo, transcript_path: '/git/swarm.jsonl', ...event });
     child.stdin.on('error', () => {})[holdOpen ? 'write' : 'end'](input);
@@ -111,6 +112,40 @@ describe.each([
     expect((await launch('event', { hook_event_name: 'Stop' })).code).toBe(1);
     expect((await launch('command', typed('stop'))).stderr).toContain('The workflow is stopped');
     expect((await launch('tool', tool(write('a')))).code).toBe(0);
+  });
+});
+
+describe.each(['sh', 'bash'])('under %s, a receipt', (shell) => {
+  const { box, launch } = machine({ node: 'echo started', active: true, shell });
+  const call = { permission_mode: 'default', agent_id: undefined, ...tool(bash('ls *')), tool_use_id: 'toolu_1' };
+  function leave() {
+    box.enter();
+    const event = { ...call, session_id: SESSION, cwd: box.repo, client_pid: 7 };
+    writeReceipt(receiptFile(event), event, { systemMessage: '100%s \\ "é"' });
+  }
+
+  test('answers its call, once', async () => {
+    leave();
+    expect(JSON.parse((await launch('shell', call)).stdout)).toEqual({ systemMessage: '100%s \\ "é"' });
+    expect((await launch('shell', call)).stdout).toBe('started\n');
+  });
+
+  test.each([
+    ['input', { tool_input: { command: 'ls > a' } }],
+    ['field', { tool_input: { command: 'ls *', run_in_background: true } }],
+    ['tool', { tool_name: 'Monitor' }],
+    ['call', { tool_use_id: 'toolu_12' }],
+    ['folder', { cwd: '/' }],
+    ['permission mode', { permission_mode: 'plan' }],
+    ['agent', { agent_id: 'a1' }],
+  ])('does not answer for another %s', async (_, change) => {
+    leave();
+    expect((await launch('shell', { ...call, ...change })).stdout).toBe('started\n');
+  });
+
+  test('does not answer in a nested client', async () => {
+    leave();
+    expect((await launch('shell', call, { pid: '8' })).stdout).toBe('started\n');
   });
 });
 

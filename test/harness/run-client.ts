@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { parseJson } from '../../src/base/json-file.ts';
 import { parseJsonLines } from '../../src/base/json-lines.ts';
 import { CLIENT_BINARY } from './client-binary.ts';
 import { PLUGIN_ROOT, type Sandbox } from './sandbox.ts';
@@ -48,10 +50,18 @@ export function clientArguments(session: string, options: RunOptions): string[] 
   ];
 }
 
+/** In the run that tests the executables alone, turns the mod off as a person would. Broken settings stay as they are. */
+export function applyMode(box: Sandbox): void {
+  if (process.env.SWARM_TEST_LIVE !== 'off') return;
+  const settings = parseJson(box.read(join(box.pluginHome, 'config/workflow.json')) ?? '');
+  if (settings.problem === undefined) box.configure({ ...(settings.value as object), live: false });
+}
+
 /** One headless run of the real client against a scripted model. */
 export async function runClient(box: Sandbox, options: RunOptions = {}): Promise<Run> {
   const { scripts = {}, prompt = '[[main]]', cwd = box.repo } = options;
   const session = options.resume ?? options.session ?? randomUUID();
+  applyMode(box);
   const model = await ScriptedModel.start(scripts);
   const child = spawn(
     CLIENT_BINARY,

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { CLIENT_BINARY } from './client-binary.ts';
-import { clientArguments, type RunOptions } from './run-client.ts';
+import { applyMode, clientArguments, type RunOptions } from './run-client.ts';
 import { type Sandbox, scratchFolder, writeFiles } from './sandbox.ts';
 import { ScriptedModel } from './scripted-model.ts';
 
@@ -81,6 +81,7 @@ export interface OpenClient {
 export async function openClient(box: Sandbox, options: RunOptions & TerminalOptions = {}): Promise<OpenClient> {
   const { scripts = {}, prompt, cwd = box.repo } = options;
   const session = options.resume ?? options.session ?? randomUUID();
+  applyMode(box);
   const model = await ScriptedModel.start(scripts);
   onTestFinished(() => model.close());
   const onboarded = {

@@ -1,0 +1,97 @@
+import type { Answer, Request } from '../../src/live/protocol.ts';
+import type { Host } from './host.ts';
+
+/** The client sends a child at most 4 MiB at a time, and a character may take three bytes. */
+const MOST_CHARACTERS = 1_000_000;
+const PATIENCE_MS = 15_000;
+/** A child that ends before it has been of use is started again after this long at the soonest. */
+const REST_MS = 30_000;
+const LIVE_OFF = /^[^/\n]*"live"\s*:\s*false/m;
+
+type Compose = (session: string) => Promise<Request>;
+
+let home: string | undefined;
+let child: { token: string; session: string; served: boolean } | undefined;
+let restUntil = 0;
+let askedAt: number | undefined;
+let queue: Promise<unknown> = Promise.resolve();
+
+async function findHome($: Host): Promise<string> {
+  const user = (await $.env.get('HOME')) || (await $.env.get('USERPROFILE'));
+  return `${(await $.env.get('CLAUDE_CONFIG_DIR')) || `${user}/.claude`}/plugins/agent-swarm`;
+}
+
+/** A glance that spares an idle session the child. Once it runs, the child itself says when it is not wanted. */
+async function isWanted($: Host, session: string): Promise<boolean> {
+  home ??= await findHome($);
+  const folder = `${home}/.state/sessions/${session}`;
+  if (Date.now() < restUntil || !(await $.fs.exists(`${folder}/session.json`))) return false;
+  const [ended, settings] = await Promise.all([
+    $.fs.exists(`${folder}/ended`),
+    $.fs.read(`${home}/config/workflow.json`).catch(() => ''),
+  ]);
+  return !ended && !LIVE_OFF.test(settings);
+}
+
+async function start($: Host, session: string): Promise<string> {
+  restUntil = Date.now() + REST_MS;
+  const argv = ['node', '--max-semi-space-size=1', `${$.plugin.root}/dist/resident.cjs`];
+  const { token } = await $.process.open({ argv, env: await $.process.hookEnv() });
+  child = { token, session, served: false };
+  return token;
+}
+
+async function stop($: Host): Promise<void> {
+  if (!child) return;
+  const { token, served } = child;
+  child = undefined;
+  if (served) restUntil = 0;
+  await $.process.close({ token }).catch(() => {});
+}
+
+async function readAnswer($: Host, token: string): Promise<Answer> {
+  let line = '';
+  while (!line.endsWith('\n')) {
+    const piece = await $.process.read({ token });
+    if ('exit' in piece) return { dismissed: true };
+    if (piece.stream === 'stdout') line += piece.text;
+  }
+  return JSON.parse(line);
+}
+
+async function exchange($: Host, session: string, compose: Compose): Promise<Answer> {
+  if (child && child.session !== session) await stop($);
+  if (!child && !(await isWanted($, session))) return {};
+  const text = `${JSON.stringify(await compose(session))}\n`;
+  if (text.length > MOST_CHARACTERS) return {};
+  askedAt = Date.now();
+  const token = child?.token ?? (await start($, session));
+  const [, answer] = await Promise.all([$.process.send({ token, text }), readAnswer($, token)]);
+  if (answer.dismissed) await stop($);
+  else if (child) child.served = true;
+  return answer;
+}
+
+/**
+ * Puts a request to the resident child, after those before it. The answer is empty where there is no child or anything
+ * fails: no receipt is left then, so the executable decides.
+ */
+export function ask($: Host, compose: Compose, signal?: AbortSignal): Promise<Answer> {
+  const answer = queue.then(async (): Promise<Answer> => {
+    try {
+      return signal?.aborted ? {} : await exchange($, await $.session.id(), compose);
+    } catch {
+      await stop($);
+      return {};
+    } finally {
+      askedAt = undefined;
+    }
+  });
+  queue = answer;
+  return answer;
+}
+
+/** Ends a child that has stopped answering, which frees the call that waits for it. */
+export async function stopIfStuck($: Host): Promise<void> {
+  if (askedAt !== undefined && Date.now() - askedAt > PATIENCE_MS) await stop($);
+}

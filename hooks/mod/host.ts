@@ -1,0 +1,45 @@
+// The parts of the client's mod API that are used here. The client offers its own types only at run time.
+
+type Element = (props: Record<string, unknown>) => unknown;
+
+/** The client reads a mod's source, and needs each use spelled `$.noun.method()`. */
+export interface Host {
+  plugin: { root: string };
+  session: {
+    id(): Promise<string>;
+    cwd(): Promise<string>;
+    info(): Promise<{ transcriptPath: string }>;
+    version(): Promise<{ version: string }>;
+  };
+  agent: { list(): Promise<{ id: string; type: string }[]> };
+  env: { get(name: string): Promise<string | undefined> };
+  fs: { exists(path: string): Promise<boolean>; read(path: string): Promise<string> };
+  clock: { every(ms: number, tick: () => unknown): { cancel(): void } };
+  command: { register(spec: { name: string; description: string; immediate: true }): Promise<unknown> };
+  process: {
+    hookEnv(): Promise<Record<string, string>>;
+    open(request: { argv: string[]; env: Record<string, string> }): Promise<{ token: string }>;
+    send(request: { token: string; text: string }): Promise<void>;
+    read(request: { token: string }): Promise<{ stream: string; text: string } | { exit: unknown }>;
+    close(request: { token: string }): Promise<void>;
+  };
+  ui: {
+    status(text: string | undefined): void;
+    invalidate(event: 'ui.render'): void;
+    open(pane: { id: string; title: string; rows: number }): Promise<unknown>;
+    close(pane: { id: string }): Promise<unknown>;
+    panes(): Promise<{ id: string }[]>;
+    resolve(event: unknown): { Box: Element; Text: Element };
+  };
+}
+
+export type Next<Event, Result = unknown> = ((event: Event) => Result) & { signal: AbortSignal };
+
+export interface On {
+  <Event, Result>(name: string, hook: ($: Host, event: Event, next: Next<Event, Result>) => unknown): void;
+  <Event, Result>(
+    name: string,
+    matcher: object,
+    hook: ($: Host, event: Event, next: Next<Event, Result>) => unknown,
+  ): void;
+}

@@ -1,0 +1,43 @@
+import { handOver, noteCaller, type ToolCall } from './calls.ts';
+import { stopIfStuck } from './child.ts';
+import { drawPane, refresh, togglePane } from './display.ts';
+import type { Host, Next, On } from './host.ts';
+import { type Response, type Step, step } from './steps.ts';
+
+// The mod runs inside the client, with no Node. It holds no rule: it carries calls and usage to the resident child.
+
+/** The mod's interface has changed from one release to the next, so an older client keeps to the executables. */
+const OLDEST_CLIENT = '2.1.358';
+const TICK_MS = 1000;
+
+/** These calls are slow whatever judges them, and a mod that hooks a web tool keeps it from moving to the background. */
+const HANDED_OVER = /^(?!(Agent|Task|AskUserQuestion|WebFetch|WebSearch)$)/;
+
+type Start = { isInteractive: boolean };
+
+export function register(on: On): void {
+  on('session.start', async ($: Host, start: Start, next: Next<Start>) => {
+    const { version } = await $.session.version();
+    if (version.localeCompare(OLDEST_CLIENT, 'en', { numeric: true }) < 0) return next(start);
+
+    on('tool.call', { tool: HANDED_OVER, agentId: /./ }, (_: Host, call: ToolCall, run: Next<ToolCall>) =>
+      noteCaller(call, run),
+    );
+    on('classic.PreToolUse', { tool: HANDED_OVER }, ($: Host, call: ToolCall, run: Next<ToolCall>) =>
+      handOver($, call, run),
+    );
+    on('turn.step', { agentId: /./ }, async function* ($: Host, request: Step, send: Next<Step, Response>) {
+      return yield* step($, request, send);
+    });
+    $.clock.every(TICK_MS, () => stopIfStuck($));
+
+    if (start.isInteractive) {
+      on('command.run', { command: 'swarm-pane' }, ($: Host) => togglePane($));
+      on('ui.render', { component: 'Pane', requestId: 'agent-swarm' }, ($: Host, pane: unknown) => drawPane($, pane));
+      const description = "Show or hide the workflow's agents, gates and refusals";
+      await $.command.register({ name: 'swarm-pane', description, immediate: true });
+      $.clock.every(TICK_MS, () => refresh($));
+    }
+    return next(start);
+  });
+}
