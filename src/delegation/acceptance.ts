@@ -1,11 +1,7 @@
 import { type Objection, refuse } from '../base/refusal.ts';
 import { listed, oneLine } from '../base/text.ts';
-import { delegationChanges } from '../evidence/delegation-changes.ts';
-import type { Evidence } from '../evidence/inspect.ts';
-import { addToLedger } from '../state/ledger.ts';
 import { delegationById, isLive, liveWriters, nameOf } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
-import { covers } from '../zones/covers.ts';
 import { roleOf } from './roles.ts';
 
 export function requireDelegation(workflow: Workflow, id: string): Delegation {
@@ -36,6 +32,17 @@ export function isSuperseded(workflow: Workflow, { id }: Delegation): boolean {
   return workflow.delegations.some(
     (other) => other.id !== id && other.status !== 'cancelled' && (other.repairs === id || other.continues === id),
   );
+}
+
+/** A delegation, and the rejected or partial work that it built on. They are one piece of work. */
+export function withEarlierAttempts(workflow: Workflow, delegation: Delegation): Delegation[] {
+  const attempts = new Set([delegation]);
+  for (const { repairs, continues } of attempts) {
+    for (const earlier of [delegationById(workflow, continues), delegationById(workflow, repairs)]) {
+      if (earlier && !earlier.outcome) attempts.add(earlier);
+    }
+  }
+  return [...attempts];
 }
 
 /** Finished writers whose work has no final decision. One that ended well with no change needs none. */
@@ -83,35 +90,4 @@ export function writersObjection(workflow: Workflow): Objection | undefined {
     reason: `Still writing: ${listed(writers.map(nameOf))}.`,
     next: 'Wait for their reports (end your turn if they run in the background), or end them with TaskStop.',
   };
-}
-
-/** Merges a worktree's work into the project. From then on the delegation's snapshots are the project's. */
-export function mergeWorktree(
-  workflow: Workflow,
-  delegation: Delegation,
-  { snapshots }: Evidence,
-  shared: string[],
-): void {
-  const { id, worktree, before, after, zone } = delegation;
-  if (!worktree || !before || !after) return;
-  const paths = delegationChanges(workflow, delegation).map(({ path }) => path);
-  const outside = paths.filter((path) => !covers([...zone, ...shared], path));
-  if (outside.length > 0) {
-    refuse(
-      'audit.stray',
-      `${nameOf(delegation)} changed files outside its zone in its worktree: ${listed(outside)}.`,
-      `Widen it with \`swarm zone ${id} add <glob>\`, or run \`swarm reject ${id} --reason "<why>"\`.`,
-    );
-  }
-  const unmerged = snapshots.take();
-  const { conflicts } = snapshots.merge(before, after);
-  if (conflicts.length > 0) {
-    refuse(
-      'acceptance.conflict',
-      `The work of ${nameOf(delegation)} conflicts with the project in ${listed(conflicts)}. Nothing was merged; it is all still in ${worktree}.`,
-      `Run \`swarm reject ${id} --reason "<why>"\`, then delegate the zone without isolation; that agent can read \`swarm diff ${id}\`.`,
-    );
-  }
-  addToLedger(workflow.id, { kind: 'wrote', by: id, paths });
-  Object.assign(delegation, { worktree: undefined, before: unmerged, after: snapshots.take() });
 }

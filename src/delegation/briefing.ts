@@ -68,14 +68,18 @@ function history(workflow: Workflow, { repairs, continues }: Delegation): string
   const report = continues && (readReport(workflow.id, continues) || 'It left no report.');
   return lines(
     rejected && section(`This is the one repair of ${rejected.id}, which was rejected because`, rejected.rejection),
+    rejected?.worktree && `Its work was never merged; \`swarm diff ${rejected.id}\` prints it.`,
     report &&
       section(`You carry on from ${continues}, whose changes are in place. Its report`, clip(report, CAPS.report)),
   );
 }
 
-function reviewScope(workflow: Workflow, { snapshots, tree, audit }: Evidence): string {
+function reviewScope(workflow: Workflow, { snapshots, tree, audit, changedSince }: Evidence): string {
   const signed = workflow.reviews.findLast(({ approved }) => approved);
-  const changes = signed ? snapshots.diff(signed.tree, tree()) : audit().changes;
+  const unreviewed = new Set(signed && changedSince(signed.tree));
+  const changes = signed
+    ? snapshots.diff(signed.tree, tree()).filter(({ path }) => unreviewed.has(path))
+    : audit().changes;
   const concerns = testConcerns(snapshots, signed?.tree ?? workflow.baseline.tree, tree(), changes);
   return lines(
     signed

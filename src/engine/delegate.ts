@@ -4,6 +4,7 @@ import type { HookReply } from '../client/hook-reply.ts';
 import { briefing } from '../delegation/briefing.ts';
 import { fulfilForced } from '../delegation/forced.ts';
 import { propose } from '../delegation/prepare.ts';
+import { setOthersAside } from '../evidence/baseline.ts';
 import { toolHint } from '../inventory/hints.ts';
 import { QUEUE_MS } from '../rules/delegations.ts';
 import { judge } from '../rules/judge.ts';
@@ -31,6 +32,7 @@ export async function delegate(event: HookEvent, outside: WorkflowSituation): Pr
       if (judgement.verdict.rule === 'limit.agents') workflow.queue.push({ description, priority, at: Date.now() });
       return { situation, judgement };
     }
+    if (zone.length > 0) setOthersAside(workflow, evidence);
     if (zone.length > 0 || agent === 'reviewer') delegation.before = evidence.tree();
     const text = briefing({ ...scene, ...proposal, toolHint: toolHint(event.project_dir, agent) });
     workflow.delegations.push(delegation);

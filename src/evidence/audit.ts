@@ -1,18 +1,22 @@
-import { phaseSettings } from '../config/agent-settings.ts';
+import { shellWord } from '../base/text.ts';
+import { agentSettings, phaseSettings } from '../config/agent-settings.ts';
 import { WORK_PHASES } from '../config/phases.ts';
 import type { Config } from '../config/schema.ts';
-import { type Ledger, pathsOf, seenWritten } from '../state/ledger.ts';
-import type { Workflow } from '../state/schema.ts';
-import { covers } from '../zones/covers.ts';
+import { type Ledger, pathsOf } from '../state/ledger.ts';
+import type { Delegation, Workflow } from '../state/schema.ts';
+import { contains, covers } from '../zones/covers.ts';
+import type { Attribution } from './attribution.ts';
 import type { Change } from './snapshots/snapshots.ts';
+
+const MOST_PATHS_IN_A_COMMAND = 8;
 
 /** Whose each difference from the baseline is. */
 export interface Audit {
   /** The workflow's change: what gates, the reviewer and the commit are about. */
   changes: Change[];
-  /** Those of the changes that no hook saw: a script made them inside a zone. */
+  /** Those of the changes that no hook saw: a script made them inside its zone. */
   adopted: string[];
-  /** Outside every zone, while a command of unknown effect ran. They hold the next phase change. */
+  /** Changed while a command of unknown effect ran, outside its zone. They hold the next phase change. */
   strays: string[];
   /** The person's own edits. */
   personal: string[];
@@ -24,30 +28,55 @@ export interface AuditInput {
   workflow: Workflow;
   config: Config;
   ledger: Ledger;
+  attribution: Attribution;
   differences: Change[];
   broughtByGit(path: string): boolean;
 }
 
-export function auditChanges({ workflow, config, ledger, differences, broughtByGit }: AuditInput): Audit {
-  const written = seenWritten(ledger);
+export function auditChanges({ workflow, config, ledger, attribution, differences, broughtByGit }: AuditInput): Audit {
   const owned = pathsOf(ledger, 'adopted', 'kept');
   const generated = pathsOf(ledger, 'generated');
-  const unknownRan = ledger.some(({ kind, at }) => kind === 'unknown' && at >= workflow.baseline.audited_at);
-  const zones = everyZone(workflow, config);
+  const regenerated = pathsOf(ledger, 'regenerated');
+  const anyZone = everyZone(workflow, config);
+
+  function whose(path: string): keyof Audit | 'gates' {
+    if (attribution.isWritten(path) || owned.has(path)) return 'changes';
+    if (generated.has(path)) return 'gates';
+    if (broughtByGit(path)) return 'followed';
+    const suspects = attribution.suspects(path);
+    if (suspects.some((suspect) => suspect !== 'main' && isOpenTo(config, suspect, path))) return 'adopted';
+    if (suspects.length === 0) return 'personal';
+    // Whoever runs the project's tests by hand changes what the gates do.
+    if (regenerated.has(path)) return 'gates';
+    return suspects.includes('main') && covers(anyZone, path) ? 'adopted' : 'strays';
+  }
+
   const audit: Audit = { changes: [], adopted: [], strays: [], personal: [], followed: [] };
   for (const change of differences) {
-    const { path } = change;
-    if (written(path) || owned.has(path)) audit.changes.push(change);
-    else if (generated.has(path)) continue;
-    else if (broughtByGit(path)) audit.followed.push(path);
-    else if (!unknownRan) audit.personal.push(path);
-    else if (!covers(zones, path)) audit.strays.push(path);
-    else {
-      audit.changes.push(change);
-      audit.adopted.push(path);
-    }
+    const group = whose(change.path);
+    if (group === 'changes' || group === 'adopted') audit.changes.push(change);
+    if (group !== 'changes' && group !== 'gates') audit[group].push(change.path);
   }
   return audit;
+}
+
+/** Whether the hook would have let this writer change the file. */
+export function isOpenTo(config: Config, { zone, agent }: Delegation, path: string): boolean {
+  if (zone.length === 0 || !covers([...zone, ...config.shared_zones], path)) return false;
+  if (!covers(config.parent_zones, path)) return true;
+  const exceptions = agentSettings(config, agent).write_zones.filter((glob) => contains(config.parent_zones, [glob]));
+  return covers(exceptions, path);
+}
+
+/** Advice to widen a writer's zone over these paths, where it can be. It ends in the middle of a sentence. */
+export function wideningStep(config: Config, delegation: Delegation, paths: string[]): string | undefined {
+  const { id, agent, zone, parent, outcome } = delegation;
+  const configured = agentSettings(config, agent).write_zones;
+  const fits = (path: string): boolean =>
+    isOpenTo(config, { ...delegation, zone: configured.length > 0 ? configured : ['**'] }, path);
+  if (zone.length === 0 || parent || outcome === 'fallback' || !paths.every(fits)) return undefined;
+  const globs = paths.length > MOST_PATHS_IN_A_COMMAND ? '<glob>' : paths.map(shellWord).join(' ');
+  return `If they belong to its work, run \`swarm zone ${id} add ${globs}\`. Otherwise`;
 }
 
 function everyZone(workflow: Workflow, config: Config): string[] {

@@ -38,7 +38,7 @@ export function gatesObjection(workflow: Workflow, evidence: Evidence): Objectio
   return {
     rule: 'gates.failed',
     reason: `These gates failed: ${listed(failedGates(workflow))}.`,
-    next: `Run \`swarm phase debug\` and delegate the fix. ${WAIVE}`,
+    next: `Run \`swarm phase debug\` and delegate the fix, or \`swarm gate\` if the cause lay outside the files. ${WAIVE}`,
   };
 }
 

@@ -1,9 +1,11 @@
 import { refuse } from '../base/refusal.ts';
+import { lines, listed, oneLine } from '../base/text.ts';
 import { readLedger, seenWritten } from '../state/ledger.ts';
 import { family } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { delegationChanges } from './delegation-changes.ts';
 import type { Evidence } from './inspect.ts';
+import { isWritable } from './snapshots/working-files.ts';
 
 export interface Undone {
   /** What undoes this in turn. Absent where no file was touched. */
@@ -19,43 +21,59 @@ interface Stretch {
   paths: string[];
 }
 
+export const UNSEEN = 'no hook saw an agent write it';
+const MOST_NAMED = 20;
+
 /** Takes back what the hook saw these delegations write, newest first. */
 export function undoDelegations(workflow: Workflow, evidence: Evidence, delegations: Delegation[]): Undone {
   const left = new Map<string, string>();
-  const inMainTree = delegations.filter(({ worktree }) => !worktree);
-  const stretches = inMainTree
-    .sort((a, b) => (b.ended_at ?? 0) - (a.ended_at ?? 0))
+  const stretches = delegations
+    .filter(({ worktree }) => !worktree)
+    .sort((a, b) => (b.merged_at ?? b.ended_at ?? 0) - (a.merged_at ?? a.ended_at ?? 0))
     .flatMap((delegation): Stretch[] => {
       const { before, after } = delegation;
       const shared = writtenAlongside(workflow, delegation, delegations);
       const paths = delegationChanges(workflow, delegation).flatMap(({ path, attributed }) => {
         if (attributed && !shared(path)) return path;
-        left.set(path, attributed ? 'another agent wrote it too' : 'no hook saw an agent write it');
+        left.set(path, attributed ? 'another agent wrote it too' : UNSEEN);
         return [];
       });
       return before && after ? [{ before, after, paths }] : [];
     });
-  const ids = delegations.map(({ id }) => id);
+  // A fallback stays on the record, since what the main thread wrote under it stays in the files.
+  const decided = delegations.filter(({ outcome }) => outcome !== 'fallback');
+  const ids = decided.map(({ id }) => id);
   const undone = takeBack(workflow, evidence, stretches, left, ids);
-  for (const delegation of delegations) delegation.outcome = 'undone';
+  for (const delegation of decided) delegation.outcome = 'undone';
   return undone;
 }
 
 /** Takes back an earlier undo. The delegations that it undid await acceptance again. */
 export function undoUndo(workflow: Workflow, evidence: Evidence, id: string): Undone {
   const earlier = workflow.undos.find((undo) => undo.id === id);
-  if (!earlier) refuse('undo.unknown', `There is no undo ${id}.`, 'Run `swarm log` to see what was undone.');
-  const paths = evidence.snapshots.diff(earlier.before, earlier.after).map(({ path }) => path);
-  for (const delegation of workflow.delegations.filter((other) => earlier.delegations.includes(other.id))) {
+  if (!earlier) refuse('undo.unknown', `There is no undo "${oneLine(id)}".`, 'Run `swarm log` to see what was undone.');
+  const paths = [...evidence.snapshots.changedPaths(earlier.before, earlier.after)];
+  const undone = takeBack(workflow, evidence, [{ ...earlier, paths }], new Map(), earlier.delegations);
+  if (!undone.id) return undone;
+  for (const delegation of workflow.delegations) {
+    if (!earlier.delegations.includes(delegation.id) || delegation.outcome === 'fallback') continue;
     delegation.outcome = delegation.outcome === 'undone' ? undefined : 'undone';
   }
-  return takeBack(workflow, evidence, [{ ...earlier, paths }], new Map(), earlier.delegations);
+  return undone;
 }
 
 /** Puts paths back as the baseline has them, whoever changed them. Only the person may ask for this. */
 export function restoreToBaseline(workflow: Workflow, evidence: Evidence, paths: string[]): Undone {
   const stretch = { before: workflow.baseline.tree, after: evidence.tree(), paths };
   return takeBack(workflow, evidence, [stretch], new Map(), []);
+}
+
+export function describeUndone({ id, restored, left }: Undone): string {
+  return lines(
+    id ? `Restored ${listed(restored, MOST_NAMED)}. \`swarm undo ${id}\` takes that back.` : 'No file was restored.',
+    ...left.slice(0, MOST_NAMED).map(({ path, why }) => `Left ${listed([path])} as it is: ${why}.`),
+    left.length > MOST_NAMED && `Left ${left.length - MOST_NAMED} more.`,
+  );
 }
 
 /** A file that changed after its stretch holds someone else's work, so it stays. */
@@ -66,17 +84,20 @@ function takeBack(
   left: Map<string, string>,
   delegations: string[],
 ): Undone {
-  const differing = (from: string, to: string): Set<string> =>
-    new Set(snapshots.diff(from, to).map(({ path }) => path));
   let target = tree();
   for (const { before, after, paths } of stretches.filter((stretch) => stretch.paths.length > 0)) {
-    const since = differing(after, target);
-    const notYetBack = differing(before, target);
-    for (const path of paths) if (since.has(path) && notYetBack.has(path)) left.set(path, 'it has changed since');
-    const safe = paths.filter((path) => !since.has(path));
+    const since = snapshots.changedPaths(after, target);
+    const notYetBack = snapshots.changedPaths(before, target);
+    const safe = paths.filter((path) => {
+      if (!notYetBack.has(path)) return false;
+      if (!isWritable(path)) left.set(path, 'its name is not UTF-8');
+      else if (since.has(path)) left.set(path, 'it has changed since');
+      else return true;
+      return false;
+    });
     target = snapshots.overlay(target, before, safe);
   }
-  const restored = [...differing(tree(), target)];
+  const restored = [...snapshots.changedPaths(tree(), target)];
   const id = restored.length > 0 ? `u${workflow.undos.length + 1}` : undefined;
   if (id) {
     snapshots.restore(target, restored);
@@ -87,6 +108,8 @@ function takeBack(
 
 /** A test for paths, such as a lockfile, that an agent whose work stays wrote while this one ran. */
 function writtenAlongside(workflow: Workflow, delegation: Delegation, undone: Delegation[]): (path: string) => boolean {
+  // A merge is one step, and keeps what the others had written.
+  if (delegation.merged_at) return () => false;
   const going = undone.flatMap((other) => family(workflow, other));
   const staying = workflow.delegations.filter((other) => !going.includes(other) && !other.worktree).map(({ id }) => id);
   const { started_at, ended_at = Date.now() } = delegation;

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { readText } from '../base/files.ts';
+import { listFolder, readText } from '../base/files.ts';
 import { findIgnored } from './find-ignored.ts';
 import { entries, git, tryGit } from './run-git.ts';
 import { AGENT_WORKTREES, batches, foldersAbove, NO_MONITOR } from './work-tree.ts';
@@ -117,6 +117,21 @@ export function dirtyFiles(dir: string, pathspecs: readonly string[] = []): Dirt
     }
   }
   return [...files.values()];
+}
+
+/** The paths that differ between two commits. With no commit to start from, all that the second holds. */
+export function committedPaths(dir: string, from: string | undefined, to: string | undefined): Set<string> {
+  if (!to || from === to) return new Set();
+  const listing = from
+    ? ['diff-tree', '--no-renames', '-r', '--name-only', '-z', from]
+    : ['ls-tree', '-r', '--name-only', '-z'];
+  return new Set(entries(tryGit(dir, [...listing, to])));
+}
+
+/** Whether `git add -A` would take in the worktrees that the client keeps under the project. */
+export function exposesAgentWorktrees(root: string): boolean {
+  const worktrees = listFolder(join(root, AGENT_WORKTREES)).map((name) => `${AGENT_WORKTREES}${name}/`);
+  return worktrees.length > 0 && ignoredPaths(root, worktrees).size < worktrees.length;
 }
 
 /** Whether a remote-tracking branch contains the commit. */

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { refuse } from '../base/refusal.ts';
 import { lines } from '../base/text.ts';
-import { mergeWorktree, requireFinishedWriter, undecided } from '../delegation/acceptance.ts';
+import { requireFinishedWriter, undecided } from '../delegation/acceptance.ts';
+import { mergeWorktree } from '../delegation/merge-worktree.ts';
 import { delegationChanges, diffstat } from '../evidence/delegation-changes.ts';
 import { nameOf } from '../state/queries.ts';
 import { requireWorkflow } from '../workflow/find-workflow.ts';
@@ -32,17 +33,26 @@ export default defineOperation({
   },
 });
 
-function accept({ workflow, config, evidence, log }: OpenScene, id: string): string {
+function accept(scene: OpenScene, id: string): string {
+  const { workflow, log } = scene;
   const delegation = requireFinishedWriter(workflow, id);
-  if (delegation.outcome === 'undone') {
+  const undo = workflow.undos.findLast(({ delegations }) => delegations.includes(id));
+  if (delegation.outcome === 'undone' && undo && !delegation.worktree) {
     refuse(
       'acceptance.undone',
       `The work of ${nameOf(delegation)} was undone.`,
-      'Run `swarm log` to find the undo that would bring it back.',
+      `\`swarm undo ${undo.id}\` brings it back.`,
+    );
+  }
+  if (delegation.outcome === 'fallback') {
+    refuse(
+      'acceptance.settled',
+      `The main thread has taken over the work of ${nameOf(delegation)}.`,
+      'Run `swarm status`.',
     );
   }
   const merged = delegation.worktree ? ', merged from its worktree' : '';
-  mergeWorktree(workflow, delegation, evidence, config.shared_zones);
+  mergeWorktree(workflow, scene.config, scene.evidence, delegation);
   delegation.outcome = 'accepted';
   const partial = delegation.status === 'partial' ? ' as partial work' : '';
   log({ event: 'decision', what: 'accept', detail: id + partial });

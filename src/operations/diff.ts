@@ -40,6 +40,6 @@ function span(scene: Scene, id?: string, unreviewed?: boolean): { from: string; 
   }
   const to = evidence.tree();
   const signed = unreviewed ? workflow.reviews.findLast(({ approved }) => approved)?.tree : undefined;
-  if (signed) return { from: signed, to, paths: names(evidence.snapshots.diff(signed, to)) };
+  if (signed) return { from: signed, to, paths: evidence.changedSince(signed) };
   return { from: workflow.baseline.tree, to, paths: names(evidence.audit().changes) };
 }

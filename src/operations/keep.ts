@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { listed } from '../base/text.ts';
-import { absorb } from '../evidence/inspect.ts';
+import { absorb } from '../evidence/baseline.ts';
 import { addToLedger } from '../state/ledger.ts';
 import { choosePaths } from '../workflow/choose-paths.ts';
 import { flag, words } from './fields.ts';
@@ -25,6 +25,7 @@ export default defineOperation({
         input.paths,
         changed.map(({ path }) => path),
       );
+      if (input.mine) addToLedger(workflow.id, { kind: 'cleared', paths });
       addToLedger(workflow.id, { kind: input.mine ? 'personal' : 'kept', paths });
       if (input.mine) absorb(workflow, evidence, paths);
       log({ event: 'decision', what: input.mine ? 'keep as own' : 'keep', detail: listed(paths) });

@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
 import { listed } from '../base/text.ts';
-import { restoreToBaseline } from '../evidence/undo.ts';
+import { describeUndone, restoreToBaseline } from '../evidence/undo.ts';
 import { choosePaths } from '../workflow/choose-paths.ts';
-import { describeUndone } from '../workflow/enter-phase.ts';
 import { words } from './fields.ts';
 import { defineOperation } from './operation.ts';
 import { changeAndReply } from './workflow-reply.ts';
@@ -15,9 +14,9 @@ export default defineOperation({
   run: (input, caller) =>
     changeAndReply(caller, (scene) => {
       const { workflow, evidence, log } = scene;
-      const changed = evidence.snapshots.diff(workflow.baseline.tree, evidence.tree()).map(({ path }) => path);
+      const changed = [...evidence.snapshots.changedPaths(workflow.baseline.tree, evidence.tree())];
       const undone = restoreToBaseline(workflow, evidence, choosePaths(scene, caller.cwd, input.paths, changed));
-      log({ event: 'decision', what: 'restore', detail: `${undone.id}: ${listed(undone.restored)}` });
+      log({ event: 'decision', what: 'restore', detail: `${undone.id ?? 'nothing'}: ${listed(undone.restored)}` });
       return { message: describeUndone(undone), data: undone };
     }),
 });

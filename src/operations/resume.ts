@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { lines } from '../base/text.ts';
+import { lines, shellWord } from '../base/text.ts';
+import { currentBranch } from '../git/repository.ts';
 import { autopilotGrant } from '../workflow/autopilot.ts';
 import { capsule } from '../workflow/capsule.ts';
 import { resumeWorkflow } from '../workflow/resume-workflow.ts';
@@ -17,6 +18,11 @@ export default defineOperation({
   bookkeeping: () => true,
   async run({ from }, caller) {
     const workflow = await resumeWorkflow(caller, from, caller.who === 'person');
-    return replyAfter(workflow, lines(capsule(workflow), workflow.autopilot && autopilotGrant(sceneOf(workflow))));
+    const { branch, project, autopilot } = workflow;
+    const elsewhere =
+      branch &&
+      branch !== currentBranch(project) &&
+      `The checkout has left its branch; \`git switch ${shellWord(branch)}\` goes back.`;
+    return replyAfter(workflow, lines(capsule(workflow), elsewhere, autopilot && autopilotGrant(sceneOf(workflow))));
   },
 });

@@ -1,15 +1,14 @@
 import { listed, shellWord } from '../base/text.ts';
-import type { GitEffect } from '../effects/effect.ts';
 import { signOffObjection } from '../evidence/sign-off.ts';
-import type { DirtyFile } from '../git/repository.ts';
+import { AGENT_WORKTREES } from '../git/work-tree.ts';
 import { pathsOf } from '../state/ledger.ts';
 import type { Hold } from '../workflow/approvals.ts';
-import { commitCommand } from '../workflow/delivery.ts';
+import { commitStep } from '../workflow/commit-command.ts';
 import { auditObjection } from '../workflow/holds.ts';
 import { gitEffects } from './git-safety.ts';
+import { afterChanges, outsideGitPhase } from './git-timing.ts';
 import { askPerson, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
-
-type Staging = Extract<GitEffect, { action: 'stage' | 'commit' }>;
+import { includedFiles, type Staging, takenFiles } from './staged-files.ts';
 
 /** Only code that passed is committed, in the git phase, and the person's own work is not swept in with it. */
 export function commits(situation: WorkflowSituation): Verdict | undefined {
@@ -19,8 +18,9 @@ export function commits(situation: WorkflowSituation): Verdict | undefined {
       ['stage', 'commit'].includes(effect.action) && around.locate(effect.dir) !== undefined,
   );
   const commit = stagings.findLast(({ action }) => action === 'commit');
+  if (!stagings[0]) return undefined;
   // Staging a resolved file and committing are how a merge is finished.
-  if (!stagings[0] || around.repository.operationInProgress(stagings[0].dir)) return undefined;
+  if (around.repository.operationInProgress(stagings[0].dir)) return softDeny(sweepIntoMerge(situation, stagings));
   if (!commit) return scene.workflow.phase === 'git' ? softDeny(sweep(situation, stagings)) : undefined;
   const objection =
     outsideGitPhase(situation, commit, 'Commits') ??
@@ -32,91 +32,61 @@ export function commits(situation: WorkflowSituation): Verdict | undefined {
   return softDeny(objection) ?? mixed(situation, stagings);
 }
 
-export function outsideGitPhase(
-  { scene, actor, around }: WorkflowSituation,
-  effect: GitEffect,
-  what: string,
-): Hold | undefined {
-  const { phase, project } = scene.workflow;
-  if (phase === 'git' && around.locate(effect.dir)?.root === project) return undefined;
+function sweeping(paths: string[], instead: string): Hold {
   return {
-    rule: 'git.phase',
-    reason:
-      phase === 'git'
-        ? `${what} are made from ${project}, whose files passed.`
-        : `${what} wait for the git phase, and this is ${phase}.`,
-    next: actor.agentId ? 'Leave your changes uncommitted, and report.' : 'Run `swarm status` for the next step.',
+    rule: 'git.sweep',
+    reason: `This would take in files that are not this workflow's: ${listed(paths)}.`,
+    next: `${instead} The person can add files of theirs with /agent-swarm:keep.`,
   };
-}
-
-/** The evidence is checked before the line runs, so nothing earlier in the line may change what it is about. */
-export function afterChanges({ effects, around }: WorkflowSituation, effect: GitEffect): Hold | undefined {
-  const publishes = effect.action !== 'commit';
-  const harmless = publishes ? ['stage', 'push', 'publish'] : ['stage', 'commit', 'local', 'rewind'];
-  const changes = effects.slice(0, effects.indexOf(effect)).some((earlier) => {
-    if (earlier.kind === 'git' && earlier.action === 'destructive') return earlier.harm === 'loses-work';
-    if (earlier.kind === 'git') return !harmless.includes(earlier.action);
-    return earlier.kind === 'unknown' || (earlier.kind === 'write' && around.locate(earlier.path));
-  });
-  if (!changes) return undefined;
-  const what = publishes ? 'push' : 'commit';
-  return {
-    rule: 'git.alone',
-    reason: `A ${what} is judged on its own, and an earlier command in this line could change what it holds.`,
-    next: `Run the earlier commands first, then the ${what} in a call of its own.`,
-  };
-}
-
-/** The dirty files that these commands would stage or commit as they now stand in the working tree. */
-function taken({ around, scene }: WorkflowSituation, stagings: Staging[]): DirtyFile[] {
-  return stagings.flatMap((effect) => {
-    const everything = effect.pathspecs === null || (effect.action === 'commit' && effect.all);
-    if (!everything && effect.pathspecs?.length === 0) return [];
-    const files = everything
-      ? scene.evidence.dirty()
-      : around.repository.dirtyFiles(effect.dir, effect.pathspecs ?? []);
-    return files.filter(({ untracked }) => !untracked || (effect.action === 'stage' && effect.untracked));
-  });
-}
-
-/** Those, with what is already staged where a commit would take the whole index. */
-function included(situation: WorkflowSituation, stagings: Staging[]): string[] {
-  const wholeIndex = stagings.some(({ action, pathspecs }) => action === 'commit' && !pathspecs?.length);
-  const staged = wholeIndex ? situation.scene.evidence.dirty().filter((file) => file.staged) : [];
-  return [...new Set([...taken(situation, stagings), ...staged].map(({ path }) => path))];
 }
 
 function sweep(situation: WorkflowSituation, stagings: Staging[]): Hold | undefined {
   const { evidence } = situation.scene;
   const ours = new Set(evidence.uncommitted());
-  const generated = pathsOf(evidence.ledger(), 'generated');
+  const byGates = pathsOf(evidence.ledger(), 'generated', 'regenerated');
+  const personal = new Set([...pathsOf(evidence.ledger(), 'personal'), ...evidence.audit().personal]);
   const named = stagings.flatMap(({ pathspecs }) => pathspecs ?? []);
-  const staged = new Set(evidence.dirty().flatMap((file) => (file.staged ? file.path : [])));
-  const chosen = (path: string): boolean => generated.has(path) && (named.includes(path) || staged.has(path));
-  const swept = included(situation, stagings).filter((path) => !ours.has(path) && !chosen(path));
-  if (swept.length === 0) return undefined;
-  const own =
-    ours.size > 0 ? `From the repository's root, run \`${commitCommand(situation.scene)}\`.` : 'Run `swarm next`.';
-  return {
-    rule: 'git.sweep',
-    reason: `This would take in files that are not this workflow's: ${listed(swept)}.`,
-    next: `${own} The person can add files of theirs with /agent-swarm:keep.`,
-  };
+  const swept = includedFiles(situation, stagings).filter(({ path, staged }) => {
+    const chosenOutput = byGates.has(path) && !personal.has(path) && (staged || named.includes(path));
+    return !ours.has(path) && !chosenOutput;
+  });
+  const paths = [...swept.map(({ path }) => path), ...takenWorktrees(situation, stagings)];
+  if (paths.length === 0) return undefined;
+  return sweeping(paths, ours.size > 0 ? `${commitStep(situation.scene)}.` : 'Run `swarm next`.');
+}
+
+/** Git would record each of the client's worktrees as a submodule. */
+function takenWorktrees({ around, scene }: WorkflowSituation, stagings: Staging[]): string[] {
+  const addsAll = stagings.some(
+    (effect) =>
+      effect.action === 'stage' &&
+      effect.untracked &&
+      effect.pathspecs?.some(
+        (pathspec) => pathspec === ':/' || (pathspec === '.' && effect.dir === scene.workflow.project),
+      ),
+  );
+  return addsAll && around.repository.exposesAgentWorktrees(scene.workflow.project) ? [AGENT_WORKTREES] : [];
+}
+
+function sweepIntoMerge(situation: WorkflowSituation, stagings: Staging[]): Hold | undefined {
+  const ours = new Set(situation.scene.evidence.uncommitted());
+  const swept = takenFiles(situation, stagings).filter(
+    ({ path, staged, conflicted }) => !staged && !conflicted && !ours.has(path),
+  );
+  const paths = [...swept.map(({ path }) => path), ...takenWorktrees(situation, stagings)];
+  return paths.length > 0 ? sweeping(paths, 'Name only the resolved files in `git add`.') : undefined;
 }
 
 function staleIndex(situation: WorkflowSituation, stagings: Staging[]): Hold | undefined {
-  const restaged = new Set(taken(situation, stagings).map(({ path }) => path));
-  const inCommit = new Set(included(situation, stagings));
-  const stale = situation.scene.evidence
-    .dirty()
-    .flatMap(({ path, staged, unstaged }) =>
-      staged && unstaged && inCommit.has(path) && !restaged.has(path) ? path : [],
-    );
+  const restaged = new Set(takenFiles(situation, stagings));
+  const stale = includedFiles(situation, stagings).filter(
+    (file) => file.staged && file.unstaged && !restaged.has(file),
+  );
   if (stale.length === 0) return undefined;
   return {
     rule: 'git.stale-index',
-    reason: `What is staged is not what passed the gates, in ${listed(stale)}.`,
-    next: `From the repository's root, run \`${commitCommand(situation.scene)}\`.`,
+    reason: `What is staged is not what passed the gates, in ${listed(stale.map(({ path }) => path))}.`,
+    next: `${commitStep(situation.scene)}.`,
   };
 }
 
@@ -124,7 +94,9 @@ function staleIndex(situation: WorkflowSituation, stagings: Staging[]): Hold | u
 function mixed(situation: WorkflowSituation, stagings: Staging[]): Verdict | undefined {
   const ledger = situation.scene.evidence.ledger();
   const [personal, kept] = [pathsOf(ledger, 'personal'), pathsOf(ledger, 'kept')];
-  const paths = included(situation, stagings).filter((path) => personal.has(path) && !kept.has(path));
+  const paths = includedFiles(situation, stagings)
+    .map(({ path }) => path)
+    .filter((path) => personal.has(path) && !kept.has(path));
   if (paths.length === 0) return undefined;
   return askPerson(situation, {
     rule: 'git.mixed',

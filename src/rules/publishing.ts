@@ -4,12 +4,14 @@ import { signOffObjection } from '../evidence/sign-off.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import { isDefaultBranch } from '../workflow/autopilot.ts';
 import { checkpointHold } from '../workflow/checkpoints.ts';
-import { commitCommand, pushCommand } from '../workflow/delivery.ts';
+import { commitStep } from '../workflow/commit-command.ts';
+import { pushStep } from '../workflow/delivery.ts';
 import { auditObjection, unfinishedMerge } from '../workflow/holds.ts';
-import { afterChanges, outsideGitPhase } from './commits.ts';
 import { gitEffects } from './git-safety.ts';
+import { afterChanges, outsideGitPhase } from './git-timing.ts';
 import { type Push, pushTargets } from './push-targets.ts';
 import { askPerson, deny, firstOf, type Verdict, type WorkflowSituation } from './situation.ts';
+import { repositoryOf } from './staged-files.ts';
 
 /** What leaves the machine is the tree that passed, once the person has approved those commits. */
 export function publishing(situation: WorkflowSituation): Verdict | undefined {
@@ -37,31 +39,25 @@ export function publishing(situation: WorkflowSituation): Verdict | undefined {
   );
 }
 
-function usualPush({ scene }: WorkflowSituation): string {
-  const command = pushCommand(scene.workflow.project);
-  return command ? `Run \`${command}\`.` : 'This repository has no remote; `swarm next` finishes.';
-}
-
 function uncommitted({ scene }: WorkflowSituation): Hold | undefined {
   const paths = scene.evidence.uncommitted();
   if (paths.length === 0) return undefined;
   return {
     rule: 'push.uncommitted',
     reason: `HEAD is not the tree that passed: it differs in ${listed(paths)}.`,
-    next: `From the repository's root, run \`${commitCommand(scene)}\`, then push.`,
+    next: `${commitStep(scene)}, then push.`,
   };
 }
 
 function otherCommit(situation: WorkflowSituation, push: Push): Hold | undefined {
-  const { around, scene } = situation;
-  const other = pushTargets(push, around)?.find(
-    ({ source }) => around.resolveRevision(push.dir, source) !== scene.evidence.head(),
-  );
+  const { around } = situation;
+  const head = around.repository.headCommit(push.dir);
+  const other = pushTargets(push, around)?.find(({ source }) => around.resolveRevision(push.dir, source) !== head);
   return (
     other && {
       rule: 'push.other',
       reason: `${listed([other.source])} is not the commit that passed; HEAD is.`,
-      next: usualPush(situation),
+      next: pushStep(situation.scene),
     }
   );
 }
@@ -81,7 +77,9 @@ function ontoDefault({ scene: { workflow, config }, around }: WorkflowSituation,
 }
 
 /** Whether a push sends the current branch to its namesake on the usual remote, as the checkpoint shows it. */
-export function isUsualPush({ around }: WorkflowSituation, push: Push): boolean {
+export function isUsualPush(situation: WorkflowSituation, push: Push): boolean {
+  if (repositoryOf(situation, push)) return false;
+  const { around } = situation;
   const { currentBranch, pushRemote } = around.repository;
   const current = currentBranch(push.dir);
   const sameBranch = pushTargets(push, around)?.every(({ branch }) => branch === current) ?? false;
@@ -93,6 +91,6 @@ function elsewhere(situation: WorkflowSituation, push: Push): Verdict | undefine
   return askPerson(situation, {
     rule: 'push.target',
     reason: 'This push goes beyond the branch and the remote that the git checkpoint covers.',
-    next: usualPush(situation),
+    next: pushStep(situation.scene),
   });
 }

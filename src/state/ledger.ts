@@ -2,17 +2,31 @@ import { appendJsonLine, readJsonLines } from '../base/json-lines.ts';
 import { foldersAbove } from '../git/work-tree.ts';
 import { workflowDir } from './paths.ts';
 
+type Mark =
+  /** They hold the person's own uncommitted work. */
+  | 'personal'
+  /** A gate run created them. */
+  | 'generated'
+  /** They were there before, are not the workflow's, and a gate run changed them. */
+  | 'regenerated'
+  /** A script changed them inside its zone. */
+  | 'adopted'
+  /** The person made them the workflow's. */
+  | 'kept';
+
 /** What is known of who changed the project's files. Paths are relative to its root. */
 export type LedgerEntry =
   /** The hook saw `by`, a delegation or `main`, write these paths. A folder stands for all under it. */
   | { kind: 'wrote'; by: string; paths: string[] }
   /** `by` ran a command of unknown effect. */
   | { kind: 'unknown'; by: string }
-  /**
-   * `personal`: the person's own uncommitted work. `generated`: made by a gate run. `rewritten`: the workflow's own, and
-   * changed during a gate run. `adopted`: made by a script inside a zone. `kept`: the person made it the workflow's.
-   */
-  | { kind: 'personal' | 'generated' | 'rewritten' | 'adopted' | 'kept'; paths: string[] };
+  | { kind: Mark; paths: string[] }
+  /** The marks on these paths no longer hold. */
+  | { kind: 'cleared'; paths: string[] }
+  /** A gate run changed these files of the workflow's, and left this tree. */
+  | { kind: 'rewritten'; paths: string[]; tree: string }
+  /** The workflow reached done with this tree. */
+  | { kind: 'finished'; tree: string };
 
 export type Ledger = (LedgerEntry & { at: number })[];
 
@@ -25,15 +39,21 @@ export function readLedger(workflowId: string): Ledger {
   return readJsonLines(workflowDir(workflowId, 'ledger.jsonl'));
 }
 
-export function pathsOf(ledger: Ledger, ...kinds: LedgerEntry['kind'][]): Set<string> {
-  return new Set(ledger.flatMap((entry) => (kinds.includes(entry.kind) && 'paths' in entry ? entry.paths : [])));
+/** The paths that now bear any of these marks. */
+export function pathsOf(ledger: Ledger, ...marks: (Mark | 'wrote')[]): Set<string> {
+  const marked = new Set<string>();
+  for (const entry of ledger) {
+    if (!('paths' in entry)) continue;
+    if (entry.kind === 'cleared') for (const path of entry.paths) marked.delete(path);
+    else if (marks.some((mark) => mark === entry.kind)) for (const path of entry.paths) marked.add(path);
+  }
+  return marked;
 }
 
 /** A test for the paths that the hook saw written, by anyone or by the given actors. */
 export function seenWritten(ledger: Ledger, actors?: string[]): (path: string) => boolean {
-  const written = pathsOf(
-    ledger.filter((entry) => entry.kind === 'wrote' && (!actors || actors.includes(entry.by))),
-    'wrote',
+  const written = new Set(
+    ledger.flatMap((entry) => (entry.kind === 'wrote' && (!actors || actors.includes(entry.by)) ? entry.paths : [])),
   );
-  return (path) => ['', ...foldersAbove(path), path].some((named) => written.has(named));
+  return (path) => written.size > 0 && ['', ...foldersAbove(path), path].some((named) => written.has(named));
 }

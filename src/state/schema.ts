@@ -56,6 +56,8 @@ const delegationSchema = z.object({
   started_at: number,
   resumed_at: maybeNumber,
   ended_at: maybeNumber,
+  /** When acceptance brought its worktree's work into the project. */
+  merged_at: maybeNumber,
 
   /** Snapshots of its checkout, and how many files it changed between them. */
   before: maybeText,

@@ -17,14 +17,15 @@ export function autopilotGrant({ workflow, config }: Scene): string {
 }
 
 /** Settles which branch is the workflow's own. Under autopilot it makes one in place of the default branch. */
-export function claimBranch({ workflow, config, evidence }: Scene): string | undefined {
+export function claimBranch(scene: Scene): string | undefined {
+  const { workflow, config, evidence } = scene;
   const { project } = workflow;
   const current = currentBranch(project);
   if (!isDefaultBranch(workflow, current)) workflow.branch ??= current;
   const wanted = workflow.autopilot && workflow.phase === 'git' && !config.git.autopilot_default_branch;
   const homeless = current === undefined || isDefaultBranch(workflow, current);
   if (!wanted || !homeless || !evidence.head() || evidence.isUntouched()) return undefined;
-  workflow.branch = freeName(project, config.git.branch_prefix + slug(workflow.task));
+  workflow.branch = ownBranchName(scene);
   git(project, ['switch', '--quiet', '--no-track', '--create', workflow.branch]);
   return `Created the branch ${workflow.branch}.`;
 }
@@ -32,6 +33,11 @@ export function claimBranch({ workflow, config, evidence }: Scene): string | und
 /** Where the default branch cannot be told, any branch that the workflow did not make may be it. */
 export function isDefaultBranch({ project, branch: own }: Workflow, branch: string | undefined): boolean {
   return branch !== own && branch === (defaultBranch(project) ?? branch);
+}
+
+/** A name for the workflow's branch that nothing has yet. */
+export function ownBranchName({ workflow, config }: Scene): string {
+  return freeName(workflow.project, config.git.branch_prefix + slug(workflow.task));
 }
 
 function slug(task: string): string {

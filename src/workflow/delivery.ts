@@ -1,60 +1,56 @@
 import type { Objection } from '../base/refusal.ts';
-import { shellWord } from '../base/text.ts';
+import { listed, shellWord } from '../base/text.ts';
 import { currentBranch, findCheckout, isPushed, pushRemote } from '../git/repository.ts';
-import { foldersAbove } from '../git/work-tree.ts';
+import { ownBranchName } from './autopilot.ts';
+import { commitStep, nestedWork } from './commit-command.ts';
 import type { Scene } from './scene.ts';
 
-const MOST_PATHS_IN_A_COMMAND = 20;
+const FINISH = 'Then `swarm next` finishes.';
 
 /** The commit and the push that the git phase usually ends with. `swarm phase done` may leave them out. */
 export function deliveryObjection(scene: Scene): Objection | undefined {
   const { workflow, evidence } = scene;
-  if (!findCheckout(workflow.project) || evidence.isUntouched()) return undefined;
-  const push = pushCommand(workflow.project);
-  const finish = 'Then `swarm next` finishes.';
-  if (evidence.uncommitted().length > 0) {
+  const { project } = workflow;
+  if (!findCheckout(project) || evidence.isUntouched()) return undefined;
+  const uncommitted = evidence.uncommitted().length > 0;
+  const push = pushCommand(project);
+  if (!uncommitted && (!push || isPushed(project, 'HEAD'))) return undefined;
+  if (!currentBranch(project)) {
     return {
-      rule: 'git.uncommitted',
-      reason: 'The change has passed its checks and is not committed.',
-      next: `From the repository's root, run \`${commitCommand(scene)}\`${push ? `, then in a call of its own \`${push}\`` : ''}. ${finish} If the person wants no commit, run \`swarm phase done\`.`,
+      rule: 'git.detached',
+      reason: 'HEAD is detached, so no branch would hold the work.',
+      next: `${branchStep(scene)} If the person wants no branch, run \`swarm phase done\`.`,
     };
   }
-  if (!push || isPushed(workflow.project, 'HEAD')) return undefined;
+  if (!uncommitted) {
+    return {
+      rule: 'git.unpushed',
+      reason: 'The commit is not pushed.',
+      next: `Run \`${push}\`. ${FINISH} If the person wants no push, run \`swarm phase done\`.`,
+    };
+  }
+  const nested = nestedWork(scene);
+  const then = push ? `, then in a call of its own \`${push}\`. ${FINISH}` : `. ${FINISH}`;
   return {
-    rule: 'git.unpushed',
-    reason: 'The commit is not pushed.',
-    next: `Run \`${push}\`. ${finish} If the person wants no push, run \`swarm phase done\`.`,
+    rule: 'git.uncommitted',
+    reason: `The change has passed its checks and is not committed${nested[0] ? `; part of it is in the nested repository ${listed(nested)}` : ''}.`,
+    next: `${commitStep(scene)}${nested[0] ? ', then `swarm status`.' : then} If the person wants no commit, run \`swarm phase done\`.`,
   };
 }
 
-export function pushCommand(project: string): string | undefined {
+/** How the present commit is pushed, as a sentence. */
+export function pushStep(scene: Scene): string {
+  const { project } = scene.workflow;
+  const command = pushCommand(project);
+  if (!command) return 'This repository has no remote; `swarm next` finishes.';
+  return currentBranch(project) ? `Run \`${command}\`.` : branchStep(scene);
+}
+
+function branchStep(scene: Scene): string {
+  return `Run \`git switch -c ${shellWord(ownBranchName(scene))}\`, then \`swarm status\`.`;
+}
+
+function pushCommand(project: string): string | undefined {
   const remote = pushRemote(project);
   return remote && `git push -u ${shellWord(remote)} ${shellWord(currentBranch(project) ?? 'HEAD')}`;
-}
-
-/** Commits the workflow's files and no others, even where the person has some of their own staged. */
-export function commitCommand({ evidence }: Scene): string {
-  const ours = new Set(evidence.uncommitted());
-  const dirty = evidence.dirty();
-  const others = dirty.filter(({ path }) => !ours.has(path));
-  const commit = 'git commit -m "<message>"';
-  if (others.length === 0) return `git add -A && ${commit}`;
-  const only = others.some(({ staged }) => staged) ? ` -- ${pathspecs([...ours], others)}` : '';
-  const toStage = dirty.filter(({ path, unstaged, untracked }) => ours.has(path) && (unstaged || untracked));
-  const add =
-    toStage.length > 0
-      ? `git add -- ${pathspecs(
-          toStage.map(({ path }) => path),
-          others,
-        )} && `
-      : '';
-  return `${add}${commit}${only}`;
-}
-
-/** Many files are named by the widest folders that hold nobody else's. */
-function pathspecs(paths: string[], others: { path: string }[]): string {
-  const taken = new Set(others.flatMap(({ path }) => foldersAbove(path)));
-  const widest = (path: string): string => foldersAbove(path).find((folder) => !taken.has(folder)) ?? path;
-  const named = paths.length > MOST_PATHS_IN_A_COMMAND ? [...new Set(paths.map(widest))] : paths;
-  return named.map((path) => shellWord(/[*?[\\]|^:/.test(path) ? `:(literal)${path}` : path)).join(' ');
 }

@@ -1,7 +1,8 @@
 import { lines, listed } from '../base/text.ts';
 import { comesBefore, isWritingPhase, type Phase } from '../config/phases.ts';
-import { settleAudit } from '../evidence/inspect.ts';
-import { type Undone, undoDelegations } from '../evidence/undo.ts';
+import { settleAudit } from '../evidence/baseline.ts';
+import { describeUndone, undoDelegations } from '../evidence/undo.ts';
+import { addToLedger } from '../state/ledger.ts';
 import { claimBranch } from './autopilot.ts';
 import { isGoingBack } from './holds.ts';
 import { lookAgain, type OpenScene } from './scene.ts';
@@ -16,7 +17,7 @@ export function enterPhase(scene: OpenScene, to: Phase): string {
   if (settles) {
     const { personal, strays } = evidence.audit();
     if (personal.length > 0) notes.push(`The person's own edits, left out of this work: ${listed(personal)}.`);
-    if (strays.length > 0) notes.push(`Changed outside every zone: ${listed(strays)}.`);
+    if (strays.length > 0) notes.push(`Changed by a script outside its zone: ${listed(strays)}.`);
     workflow.guarded = to === 'done' && evidence.isUntouched();
     settleAudit(workflow, evidence);
   }
@@ -28,7 +29,10 @@ export function enterPhase(scene: OpenScene, to: Phase): string {
   workflow.epoch += 1;
   workflow.history.push({ phase: to, at: Date.now() });
   if (to === 'git') notes.push(claimBranch(lookAgain(scene)) ?? '');
-  if (to === 'done') Object.assign(workflow, { status: 'done', ended_at: Date.now() });
+  if (to === 'done') {
+    Object.assign(workflow, { status: 'done', ended_at: Date.now() });
+    addToLedger(workflow.id, { kind: 'finished', tree: evidence.tree() });
+  }
   log({ event: 'phase', from, to });
   return lines(`Phase: ${to}.`, ...notes);
 }
@@ -36,12 +40,4 @@ export function enterPhase(scene: OpenScene, to: Phase): string {
 function endBugHunt({ workflow, evidence }: OpenScene, since: number): string {
   const probes = workflow.delegations.filter(({ started_at, zone }) => started_at >= since && zone.length > 0);
   return describeUndone(undoDelegations(workflow, evidence, probes));
-}
-
-export function describeUndone({ id, restored, left }: Undone): string {
-  return lines(
-    id ? `Restored ${listed(restored, 20)}. \`swarm undo ${id}\` takes that back.` : 'No file needed restoring.',
-    ...left.slice(0, 20).map(({ path, why }) => `Left ${listed([path])} as it is: ${why}.`),
-    left.length > 20 && `Left ${left.length - 20} more.`,
-  );
 }

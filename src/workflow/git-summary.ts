@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { compact, counted, lines, listed, oneLine } from '../base/text.ts';
 import { tokensOf } from '../delegation/meter.ts';
 import { changeList, diffstat } from '../evidence/delegation-changes.ts';
@@ -5,6 +7,7 @@ import { testConcerns } from '../evidence/gates/test-concerns.ts';
 import { currentReview, outgrewTrivial, requiredGates } from '../evidence/sign-off.ts';
 import { currentBranch, pushRemote } from '../git/repository.ts';
 import { tryGit } from '../git/run-git.ts';
+import { foldersAbove } from '../git/work-tree.ts';
 import { pathsOf } from '../state/ledger.ts';
 import { nameOf } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
@@ -22,6 +25,8 @@ export function gitSummary(scene: Scene): string {
   const commits = tryGit(project, log)?.split('\n').filter(Boolean) ?? [];
   const named = (test: (delegation: Delegation) => unknown): string[] => delegations.filter(test).map(nameOf);
   const personal = pathsOf(evidence.ledger(), 'personal');
+  const adopted = new Set([...pathsOf(evidence.ledger(), 'adopted'), ...evidence.audit().adopted]);
+  const byGates = pathsOf(evidence.ledger(), 'generated', 'regenerated');
   const paths = changes.map(({ path }) => path);
   return lines(
     `Branch: ${currentBranch(project) ?? 'none (detached HEAD)'}; remote: ${remote}`,
@@ -35,6 +40,11 @@ export function gitSummary(scene: Scene): string {
       'Also holding your own edits',
       paths.filter((path) => personal.has(path)),
     ),
+    note(
+      'Changed by a script, or by you',
+      paths.filter((path) => adopted.has(path)),
+    ),
+    note('Nested repositories, whose commits this push does not send', nestedRepositories(project, paths)),
     `Gates: ${listed(requiredGates(workflow).map(({ name }) => `${name} ${gateOutcome(workflow, name)}`)) || 'none'}`,
     `Review: ${reviewOutcome(scene)}`,
     outgrewTrivial(workflow, evidence) &&
@@ -51,7 +61,7 @@ export function gitSummary(scene: Scene): string {
     ),
     note(
       'Made by gates, and left out',
-      [...pathsOf(evidence.ledger(), 'generated')].filter((path) => !paths.includes(path)),
+      evidence.dirty().flatMap(({ path }) => (byGates.has(path) && !paths.includes(path) ? path : [])),
     ),
     ...testConcerns(evidence.snapshots, workflow.baseline.tree, evidence.tree(), changes)
       .slice(0, 10)
@@ -61,12 +71,17 @@ export function gitSummary(scene: Scene): string {
   );
 }
 
+function nestedRepositories(project: string, paths: string[]): string[] {
+  return [...new Set(paths.flatMap(foldersAbove))].filter((folder) => existsSync(join(project, folder, '.git')));
+}
+
 function note(title: string, items: string[]): string | false {
   return items.length > 0 && `${title}: ${listed(items)}`;
 }
 
-export function gateOutcome({ gate_run }: Workflow, name: string): string {
-  const result = gate_run?.results.find((candidate) => candidate.name === name);
+export function gateOutcome({ gates, gate_run }: Workflow, name: string): string {
+  const command = gates.find((gate) => gate.name === name)?.command;
+  const result = gate_run?.results.find((candidate) => candidate.command === command);
   if (!result) return 'not run';
   return result.passed ? 'passed' : 'failed';
 }

@@ -1,9 +1,10 @@
 import type { Objection } from '../base/refusal.ts';
-import { counted, listed, shellWord } from '../base/text.ts';
+import { counted, listed } from '../base/text.ts';
 import { comesBefore, isWritingPhase, type Phase } from '../config/phases.ts';
 import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
+import { wideningStep } from '../evidence/audit.ts';
 import { signOffObjection } from '../evidence/sign-off.ts';
-import { isPushed, operationInProgress, pushRemote } from '../git/repository.ts';
+import { dirtyFiles, isPushed, operationInProgress, pushRemote } from '../git/repository.ts';
 import type { Workflow } from '../state/schema.ts';
 import { awaitPerson, type Hold } from './approvals.ts';
 import { checkpointHold } from './checkpoints.ts';
@@ -43,15 +44,19 @@ export function holdOnMove(scene: Scene, to: Phase): Hold | undefined {
   if (isGoingBack(workflow, to)) return undefined;
   if (!successors(workflow).includes(to)) return orderObjection(workflow, to);
   if (from === 'review' && to === 'debug') return roundsHold(scene, workflow.rounds + 1);
+  const delivers = to === 'git' || to === 'done';
+  const skipsCheckpoint = (): boolean => to === 'debug' || (to === 'done' && !couldPublish(scene));
+  // What looks like a stray may be the work of another workflow in this checkout.
+  const needsCheckout = (): boolean => isWritingPhase(to) || auditObjection(scene) !== undefined;
   return (
     writersObjection(workflow) ??
     acceptanceObjection(workflow) ??
-    (isWritingPhase(to) ? checkoutObjection(workflow) : undefined) ??
+    (needsCheckout() ? checkoutObjection(workflow) : undefined) ??
     auditObjection(scene) ??
     (from === 'design' ? planObjection(workflow) : undefined) ??
-    (to === 'git' || to === 'done' ? unfinishedMerge(workflow) : undefined) ??
-    (to === 'git' || to === 'done' ? signOffObjection(workflow, scene.evidence) : undefined) ??
-    (to === 'debug' || (to === 'done' && !couldPublish(scene)) ? undefined : checkpointHold(scene))
+    (delivers || to === 'review' ? unfinishedMerge(workflow) : undefined) ??
+    (delivers ? signOffObjection(workflow, scene.evidence) : undefined) ??
+    (skipsCheckpoint() ? undefined : checkpointHold(scene))
   );
 }
 
@@ -74,33 +79,33 @@ function planObjection({ plan, size }: Workflow): Objection | undefined {
   };
 }
 
-export function auditObjection({ workflow, config, evidence }: Scene): Objection | undefined {
+export function auditObjection({ config, evidence }: Scene): Objection | undefined {
   const strays = config.enforcement === 'advisory' ? [] : evidence.audit().strays;
-  if (strays.length === 0) return undefined;
-  const ranScript = evidence.ledger().flatMap((entry) => (entry.kind === 'unknown' ? entry.by : []));
-  const suspect = workflow.delegations.findLast(({ id, zone }) => zone.length > 0 && ranScript.includes(id));
-  const widen =
-    suspect && `If they belong to its work, run \`swarm zone ${suspect.id} add ${someWords(strays)}\`. Otherwise ask`;
+  const [first] = strays;
+  if (!first) return undefined;
+  const { suspects } = evidence.attribution();
+  const suspect = suspects(first)
+    .filter((one) => one !== 'main')
+    .findLast(({ zone }) => zone.length > 0);
+  const its = strays.filter((path) => suspect && suspects(path).includes(suspect));
+  const widen = suspect && wideningStep(config, suspect, its);
   return {
     rule: 'audit.stray',
-    reason: `${counted(strays.length, 'file')} outside every zone changed while a command of unknown effect ran: ${listed(strays)}.`,
-    next: `${widen ?? 'Ask'} the person to type /agent-swarm:keep (with --mine for their own edit) or /agent-swarm:restore.`,
+    reason: `${counted(strays.length, 'file')} changed while a command of unknown effect ran, outside its zone: ${listed(strays)}.`,
+    next: `${widen ? `${widen} ask` : 'Ask'} the person to type /agent-swarm:keep (with --mine for their own edit) or /agent-swarm:restore.`,
   };
-}
-
-function someWords(paths: string[]): string {
-  return paths.length > 8 ? '<glob>' : paths.map(shellWord).join(' ');
 }
 
 export function unfinishedMerge({ project }: Workflow): Objection | undefined {
   const operation = operationInProgress(project);
-  return (
-    operation && {
-      rule: 'git.unfinished',
-      reason: `A ${operation} is under way.`,
-      next: `Delegate any conflicted files to agent-swarm:implementer as its Write-zone, \`git add\` them and run \`git ${operation} --continue\`; or run \`git ${operation} --abort\`.`,
-    }
-  );
+  if (!operation) return undefined;
+  const conflicted = dirtyFiles(project).flatMap(({ path, conflicted }) => (conflicted ? path : []));
+  const resolve = `Have agent-swarm:implementer resolve the conflicts, with those files as its Write-zone, then \`git add\` them and run`;
+  return {
+    rule: 'git.unfinished',
+    reason: `A ${operation} is under way${conflicted.length > 0 ? `, with conflicts in ${listed(conflicted, 20)}` : ''}.`,
+    next: `${conflicted.length > 0 ? resolve : 'Run'} \`git ${operation} --continue\`; or run \`git ${operation} --abort\`.`,
+  };
 }
 
 /** Holds the fix that would be one round more than the limit. Each approval grants one. */

@@ -1,7 +1,7 @@
 import { type Objection, Refusal, refuse } from '../base/refusal.ts';
 import { lines, listed } from '../base/text.ts';
 import { comesBefore, type Phase, SIZES, type Size } from '../config/phases.ts';
-import { writersObjection } from '../delegation/acceptance.ts';
+import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
 import { findCheckout } from '../git/repository.ts';
 import type { Workflow } from '../state/schema.ts';
 import type { Hold } from './approvals.ts';
@@ -46,6 +46,7 @@ export function finishUnchanged(scene: OpenScene): Moved {
       'Go on with `swarm next`, or take it back with `swarm undo`.',
     );
   }
+  throwIfHeld(acceptanceObjection(scene.workflow));
   return { notes: lines(enterPhase(scene, 'done'), 'Nothing was changed.') };
 }
 
@@ -69,7 +70,14 @@ export function followSession(scene: OpenScene, cwd: string): OpenScene {
     ({ files, worktree, zone, ended_at }) => files || worktree || (zone[0] && !ended_at),
   );
   if (!sameRepository || wrote || evidence.ledger().some(({ kind }) => kind === 'wrote')) return scene;
-  Object.assign(workflow, groundIn(root, workflow.id), { gate_run: undefined, reviews: [] });
+  // Each checkout has snapshots of its own, so what names a tree stays behind.
+  Object.assign(workflow, groundIn(root, workflow.id), {
+    gate_run: undefined,
+    reviews: [],
+    panel: undefined,
+    undos: [],
+  });
+  for (const delegation of workflow.delegations) Object.assign(delegation, { before: undefined, after: undefined });
   const moved = lookAgain(scene);
   claimBranch(moved);
   scene.log({ event: 'decision', what: 'move', detail: root });

@@ -8,7 +8,7 @@ import type { Question, Workflow } from '../state/schema.ts';
 import { ASK_THE_PERSON, type Hold } from './approvals.ts';
 import { deliveryObjection } from './delivery.ts';
 import { ERRAND_STEP } from './errand.ts';
-import { holdOnMove, successors } from './holds.ts';
+import { holdOnMove, successors, unfinishedMerge } from './holds.ts';
 import type { Scene } from './scene.ts';
 
 const DELEGATE_WRITER = 'with a line such as `Write-zone: src/auth/**, test/auth.test.ts` in its prompt';
@@ -38,7 +38,7 @@ export function forwardHold(scene: Scene): Hold | undefined {
   const hold = to && holdOnMove(scene, to);
   if (to !== 'done' || (hold && !hold.question)) return hold;
   const delivery = deliveryObjection(scene);
-  return delivery?.rule === 'git.uncommitted' ? delivery : (hold ?? delivery);
+  return delivery?.rule === 'git.unpushed' ? (hold ?? delivery) : (delivery ?? hold);
 }
 
 export function nextStep(scene: Scene): Step {
@@ -57,7 +57,8 @@ export function nextStep(scene: Scene): Step {
     );
   }
   const opening = OPENINGS[phase];
-  if (opening && !pending && !hasBegun(workflow)) return say(opening);
+  const merging = isWritingPhase(phase) && unfinishedMerge(workflow);
+  if (opening && !pending && !merging && !hasBegun(workflow)) return say(opening);
   const hold = forwardHold(scene);
   if (hold) return { hold, text: hold.rule === 'gates.stale' ? 'Run `swarm next`, which runs them.' : hold.next };
   if (phase === 'review' && scene.evidence.isUntouched()) {

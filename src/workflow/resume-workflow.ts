@@ -1,7 +1,8 @@
 import { Refusal, refuse } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
 import { endDelegation } from '../delegation/lifecycle.ts';
-import { settleAudit } from '../evidence/inspect.ts';
+import { settleAudit } from '../evidence/baseline.ts';
+import { addToLedger } from '../state/ledger.ts';
 import { isUnfinished } from '../state/queries.ts';
 import { readableWorkflows, readWorkflow, sessionIds } from '../state/read-workflow.ts';
 import type { Workflow } from '../state/schema.ts';
@@ -10,7 +11,7 @@ import { moveWorkflow, updateWorkflow } from '../state/write-workflow.ts';
 import { leaveErrand } from './errand.ts';
 import type { Whereabouts } from './find-workflow.ts';
 import { projectRoot } from './project-root.ts';
-import { sceneOf } from './scene.ts';
+import { type OpenScene, sceneOf } from './scene.ts';
 import { checkoutObjection, isAttended } from './shared-checkout.ts';
 
 /** Ends a pause, takes a workflow over from another session, or reopens a finished one. */
@@ -38,22 +39,29 @@ export async function resumeWorkflow(
     throw new Refusal({ ...taken, next: 'Wait for it to finish, or begin anew in a worktree with `swarm start`.' });
   return updateWorkflow(elsewhere ? await moveWorkflow(found, sessionId) : found, (workflow, log) => {
     if (elsewhere) for (const delegation of workflow.delegations) endDelegation(workflow, delegation, true, log);
-    if (workflow.status === 'done') {
-      // What changed while no rules applied is the person's.
-      workflow.baseline.audited_at = Date.now();
-      settleAudit(workflow, sceneOf(workflow).evidence);
-      const to = hasChanged(workflow) ? 'debug' : 'intake';
-      Object.assign(workflow, { phase: to, ended_at: undefined, guarded: false, rounds: 0, nudges: [] });
-      // The person authorised one run, and that run is over.
-      workflow.autopilot = sceneOf(workflow).config.autopilot.enabled || (byPerson && workflow.autopilot);
-      workflow.history.push({ phase: to, at: Date.now() });
-      log({ event: 'phase', from: 'done', to });
-    }
+    if (workflow.status === 'done') reopen({ ...sceneOf(workflow), log }, byPerson);
     noteTranscript(workflow, readClient(sessionId)?.transcript);
     Object.assign(workflow, { status: 'active', person_turn: false, epoch: workflow.epoch + 1 });
     log({ event: 'decision', what: 'resume', detail: elsewhere ? `from session ${found.session_id}` : '' });
     return workflow;
   });
+}
+
+function reopen({ workflow, config, evidence, log }: OpenScene, byPerson: boolean): void {
+  // What changed while no rules applied is the person's, in the workflow's own files too.
+  workflow.baseline.audited_at = Date.now();
+  settleAudit(workflow, evidence);
+  const finished = evidence.ledger().findLast((entry) => entry.kind === 'finished');
+  const since = new Set(finished && evidence.changedSince(finished.tree));
+  const edited = evidence.uncommitted().filter((path) => since.has(path));
+  addToLedger(workflow.id, { kind: 'personal', paths: edited });
+  const to = hasChanged(workflow) ? 'debug' : 'intake';
+  Object.assign(workflow, { phase: to, ended_at: undefined, guarded: false, rounds: 0, nudges: [] });
+  delete workflow.approvals.rounds;
+  // The person authorised one run, and that run is over.
+  workflow.autopilot = config.autopilot.enabled || (byPerson && workflow.autopilot);
+  workflow.history.push({ phase: to, at: Date.now() });
+  log({ event: 'phase', from: 'done', to });
 }
 
 export function noteTranscript({ transcripts }: Workflow, transcript: string | undefined): void {

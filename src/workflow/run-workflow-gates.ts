@@ -1,12 +1,23 @@
 import { lines, oneLine, quoted } from '../base/text.ts';
 import { writersObjection } from '../delegation/acceptance.ts';
+import type { Audit } from '../evidence/audit.ts';
+import { absorb, setOthersAside } from '../evidence/baseline.ts';
 import { type GateResult, runGates } from '../evidence/gates/run-gates.ts';
+import type { Evidence } from '../evidence/inspect.ts';
 import { requiredGates } from '../evidence/sign-off.ts';
+import type { Change } from '../evidence/snapshots/snapshots.ts';
 import { addToLedger, seenWritten } from '../state/ledger.ts';
 import { workflowDir } from '../state/paths.ts';
 import type { Workflow } from '../state/schema.ts';
 import { throwIfHeld } from './move.ts';
 import { changeScene, type OpenScene } from './scene.ts';
+
+/** How things stood when a run began. */
+interface Start {
+  tree: string;
+  audit: Audit;
+  at: number;
+}
 
 interface Watcher {
   signal: AbortSignal;
@@ -17,8 +28,14 @@ interface Watcher {
 export async function runWorkflowGates(target: Workflow, { signal, progress }: Watcher): Promise<GateResult[]> {
   const start = await changeScene(target, ({ workflow, config, evidence }) => {
     throwIfHeld(writersObjection(workflow));
-    const ours = new Set(evidence.audit().changes.map(({ path }) => path));
-    return { workflow, tree: evidence.tree(), ours, at: Date.now(), timeoutMs: config.gate_timeout_ms };
+    setOthersAside(workflow, evidence);
+    return {
+      workflow,
+      tree: evidence.tree(),
+      audit: evidence.audit(),
+      at: Date.now(),
+      timeoutMs: config.gate_timeout_ms,
+    };
   });
   const { project: root, id } = start.workflow;
   const logDir = workflowDir(id, 'gates', String(start.at));
@@ -32,25 +49,41 @@ export async function runWorkflowGates(target: Workflow, { signal, progress }: W
 }
 
 /**
- * The tree that a run vouches for. What it made beside the workflow's files is noted as generated, and never voids a
- * pass. Where one of the workflow's own files changed meanwhile, be it by a formatter or by hand, the new content
- * did not pass, so the run counts for the old. A second run that changes the same files again is taken at its word.
+ * The tree that a run vouches for. Where one of the workflow's own files changed meanwhile, be it by a formatter or by
+ * hand, the new content did not pass, so the run counts for the old. If the very next run changes the same files
+ * again, as one that stamps them does, it is taken at its word.
  */
-function vouchedTree(
-  { workflow, evidence }: OpenScene,
-  start: { tree: string; ours: Set<string>; at: number },
-): string {
-  const touched = evidence.snapshots.diff(start.tree, evidence.tree()).map(({ path }) => path);
-  const written = seenWritten(evidence.ledger());
-  const isOurs = (path: string): boolean => start.ours.has(path) || written(path);
-  addToLedger(workflow.id, { kind: 'generated', paths: touched.filter((path) => !isOurs(path)) });
-  const rewritten = touched.filter(isOurs);
-  if (rewritten.length === 0) return evidence.tree();
-  const earlier = evidence.ledger().findLast(({ kind }) => kind === 'rewritten');
-  addToLedger(workflow.id, { kind: 'rewritten', paths: rewritten });
-  const again = earlier && 'paths' in earlier && rewritten.every((path) => earlier.paths.includes(path));
+function vouchedTree({ workflow, evidence }: OpenScene, start: Start): string {
+  const tree = evidence.tree();
+  const ours = new Set(start.audit.changes.map(({ path }) => path));
+  const isOurs = (path: string): boolean => ours.has(path) || evidence.attribution().isWritten(path);
+  const touched = evidence.snapshots.diff(start.tree, tree);
+  noteOutput(
+    workflow,
+    evidence,
+    start,
+    touched.filter(({ path }) => !isOurs(path)),
+  );
+  const rewritten = touched.map(({ path }) => path).filter(isOurs);
+  if (rewritten.length === 0) return tree;
+  const earlier = evidence.ledger().findLast((entry) => entry.kind === 'rewritten');
+  addToLedger(workflow.id, { kind: 'rewritten', paths: rewritten, tree });
+  const again = earlier?.tree === start.tree && rewritten.every((path) => earlier.paths.includes(path));
   const hookSaw = seenWritten(evidence.ledger().filter(({ at }) => at >= start.at));
-  return again && !rewritten.some(hookSaw) ? evidence.tree() : start.tree;
+  return again && !rewritten.some(hookSaw) ? tree : start.tree;
+}
+
+/** Records what a run made beside the workflow's files. A stray edit stays one, even if a formatter has been over it. */
+function noteOutput(workflow: Workflow, evidence: Evidence, start: Start, output: Change[]): void {
+  if (output.length === 0) return;
+  const strays = new Set(start.audit.strays);
+  const sinceBaseline = evidence.snapshots.diff(workflow.baseline.tree, evidence.tree());
+  const created = new Set(sinceBaseline.flatMap(({ path, status }) => (status === 'added' ? path : [])));
+  const paths = output.map(({ path }) => path);
+  const regenerated = paths.filter((path) => !created.has(path) && !strays.has(path));
+  addToLedger(workflow.id, { kind: 'generated', paths: paths.filter((path) => created.has(path)) });
+  addToLedger(workflow.id, { kind: 'regenerated', paths: regenerated });
+  absorb(workflow, evidence, regenerated);
 }
 
 export function describeGates(results: GateResult[]): string {

@@ -5,7 +5,8 @@ import { type Layers, loadLayers, PROJECT_CONFIG } from '../config/load-config.t
 import type { Size } from '../config/phases.ts';
 import { detectGates } from '../evidence/gates/detect-gates.ts';
 import { snapshotsOf } from '../evidence/snapshots/snapshots.ts';
-import { dirtyFiles, findCheckout, headCommit } from '../git/repository.ts';
+import { projectDirt } from '../git/project-dirt.ts';
+import { findCheckout, headCommit } from '../git/repository.ts';
 import { logEvent } from '../state/event-log.ts';
 import { addToLedger } from '../state/ledger.ts';
 import { STATE_VERSION, type Workflow } from '../state/schema.ts';
@@ -90,7 +91,7 @@ export function groundIn(
 ): Pick<Workflow, 'project' | 'baseline' | 'start_head' | 'branch'> {
   const head = headCommit(project);
   const baseline = { tree: snapshotsOf(project, id).take(), head, audited_at: Date.now() };
-  addToLedger(id, { kind: 'personal', paths: dirtyFiles(project).map(({ path }) => path) });
+  addToLedger(id, { kind: 'personal', paths: projectDirt(project).map(({ path }) => path) });
   return { project, baseline, start_head: head, branch: undefined };
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { convertedPaths, lineEndingOf, withLineEnding } from './line-endings.ts';
 import type { Store } from './store.ts';
 import { entryChanges, MODES, readVersions, type Version } from './trees.ts';
-import { applyEdits, blockedPaths, type Edit, readWorkingFile, sameVersion } from './working-files.ts';
+import { applyEdits, blockedPaths, type Edit, isWritable, readWorkingFile, sameVersion } from './working-files.ts';
 
 export interface MergeResult {
   /** The paths that were written or deleted: none if there is a conflict. */
@@ -35,7 +35,7 @@ export function mergeIntoRoot(store: Store, baseTree: string, theirTree: string)
   const clashes: string[] = [];
   for (const file of files) {
     const deliberate = changesLineEnding(file) && !converted.has(file.path);
-    const version = mergeFile(store, file, deliberate);
+    const version = isWritable(file.path) ? mergeFile(store, file, deliberate) : 'conflict';
     if (version === 'conflict') clashes.push(file.path);
     else if (!sameVersion(version, file.ours)) edits.push({ path: file.path, version });
   }

@@ -3,7 +3,7 @@ import { type MergeResult, mergeIntoRoot } from './merge-into-root.ts';
 import { restorePaths } from './restore-paths.ts';
 import { Store } from './store.ts';
 import { takeSnapshot } from './take-snapshot.ts';
-import { type Change, diffTrees, overlayTree, patchTrees, readPaths } from './trees.ts';
+import { type Change, diffTrees, entryChanges, overlayTree, patchTrees, readPaths } from './trees.ts';
 
 export type { Change };
 
@@ -12,6 +12,8 @@ export interface Snapshots {
   /** Records the project, or one of its linked worktrees, byte for byte. Ignored files are left out. */
   take(dir?: string): string;
   diff(from: string, to: string): Change[];
+  /** The paths of `diff`, which are cheaper without its line counts. */
+  changedPaths(from: string, to: string): Set<string>;
   patch(from: string, to: string, paths?: readonly string[]): string;
   /** The content of each path, in order; `undefined` where the tree lacks it. */
   read(tree: string, paths: readonly string[]): (Buffer | undefined)[];
@@ -29,6 +31,7 @@ export function snapshotsOf(root: string, workflowId: string): Snapshots {
   return {
     take: (dir = root) => takeSnapshot(store(), dir),
     diff: (from, to) => diffTrees(store(), from, to),
+    changedPaths: (from, to) => new Set(entryChanges(store(), from, to).map(({ path }) => path)),
     patch: (from, to, paths) => patchTrees(store(), from, to, paths),
     read: (tree, paths) => readPaths(store(), tree, paths).map((version) => version?.content),
     overlay: (base, source, paths) => overlayTree(store(), base, source, paths),

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
+import type { RawPath } from './raw-files.ts';
 import type { Store } from './store.ts';
 
 export interface Change {
@@ -26,6 +27,7 @@ export interface Version {
 
 export interface EntryChange {
   path: string;
+  rawPath: RawPath;
   before: Entry;
   after: Entry;
 }
@@ -35,12 +37,12 @@ const RAW_RECORD = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/gy;
 
 export function entryChanges(store: Store, from: string, to: string): EntryChange[] {
   if (from === to) return [];
-  return parseRecords(store.run([...DIFF, '-z', treeId(from), treeId(to)]).toString());
+  return parseRecords(store.run([...DIFF, '-z', treeId(from), treeId(to)]).toString('latin1'));
 }
 
 export function diffTrees(store: Store, from: string, to: string): Change[] {
   if (from === to) return [];
-  const output = store.run([...DIFF, '-z', '--raw', '--numstat', treeId(from), treeId(to)]).toString();
+  const output = store.run([...DIFF, '-z', '--raw', '--numstat', treeId(from), treeId(to)]).toString('latin1');
   const records = parseRecords(output);
   const counts = output.split('\0').slice(2 * records.length);
   return records.map(({ path, before, after }, index) => {
@@ -65,7 +67,8 @@ export function overlayTree(store: Store, base: string, source: string, paths: r
   if (changes.length === all.length) return source;
   return store.write((scratch) => {
     const index = join(scratch, 'index');
-    const input = changes.map(({ path, after }) => `${after.mode} ${after.id}\t${path}\0`).join('');
+    const records = changes.map(({ rawPath, after }) => `${after.mode} ${after.id}\t${rawPath}\0`);
+    const input = Buffer.from(records.join(''), 'latin1');
     store.run(['read-tree', base], { index });
     store.run(['update-index', '-z', '--index-info'], { index, input, workTree: scratch });
     return store.writeTree(index);
@@ -102,8 +105,9 @@ export function readVersions(store: Store, entries: readonly (Entry | undefined)
 }
 
 function parseRecords(output: string): EntryChange[] {
-  return [...output.matchAll(RAW_RECORD)].map(([, oldMode = '', mode = '', oldId = '', id = '', path = '']) => ({
-    path,
+  return [...output.matchAll(RAW_RECORD)].map(([, oldMode = '', mode = '', oldId = '', id = '', rawPath = '']) => ({
+    path: Buffer.from(rawPath, 'latin1').toString(),
+    rawPath,
     before: { mode: oldMode, id: oldId },
     after: { mode, id },
   }));

@@ -26,6 +26,11 @@ export interface Edit {
   version: Version | undefined;
 }
 
+/** A name that is not UTF-8 has lost bytes on its way to a string, so writing to it would make another file. */
+export function isWritable(path: string): boolean {
+  return !path.includes('\uFFFD');
+}
+
 export function sameVersion(one: Version | undefined, other: Version | undefined): boolean {
   return one && other ? one.mode === other.mode && one.content.equals(other.content) : one === other;
 }

@@ -1,0 +1,38 @@
+import type { GitEffect } from '../effects/effect.ts';
+import type { Hold } from '../workflow/approvals.ts';
+import type { WorkflowSituation } from './situation.ts';
+
+export function outsideGitPhase(
+  { scene, actor, around }: WorkflowSituation,
+  effect: GitEffect,
+  what: string,
+): Hold | undefined {
+  const { phase, project } = scene.workflow;
+  if (phase === 'git' && around.locate(effect.dir)?.root === project) return undefined;
+  return {
+    rule: 'git.phase',
+    reason:
+      phase === 'git'
+        ? `${what} are made from ${project}, whose files passed.`
+        : `${what} wait for the git phase, and this is ${phase}.`,
+    next: actor.agentId ? 'Leave your changes uncommitted, and report.' : 'Run `swarm status` for the next step.',
+  };
+}
+
+/** The evidence is checked before the line runs, so nothing earlier in the line may change what it is about. */
+export function afterChanges({ effects, around }: WorkflowSituation, effect: GitEffect): Hold | undefined {
+  const publishes = effect.action !== 'commit';
+  const harmless = publishes ? ['stage', 'push', 'publish'] : ['stage', 'commit', 'local', 'rewind'];
+  const changes = effects.slice(0, effects.indexOf(effect)).some((earlier) => {
+    if (earlier.kind === 'git' && earlier.action === 'destructive') return earlier.harm === 'loses-work';
+    if (earlier.kind === 'git') return !harmless.includes(earlier.action);
+    return earlier.kind === 'unknown' || (earlier.kind === 'write' && around.locate(earlier.path));
+  });
+  if (!changes) return undefined;
+  const what = publishes ? 'push' : 'commit';
+  return {
+    rule: 'git.alone',
+    reason: `A ${what} is judged on its own, and an earlier command in this line could change what it holds.`,
+    next: `Run the earlier commands first, then the ${what} in a call of its own.`,
+  };
+}

@@ -1,0 +1,39 @@
+import { posix } from 'node:path';
+import type { GitEffect } from '../effects/effect.ts';
+import type { ProjectFile } from '../git/project-dirt.ts';
+import type { WorkflowSituation } from './situation.ts';
+
+export type Staging = Extract<GitEffect, { action: 'stage' | 'commit' }>;
+
+/** The folder of the nested repository that a command runs in; empty for the project's own. */
+export function repositoryOf({ around }: WorkflowSituation, { dir }: GitEffect): string {
+  return around.locate(around.repository.findCheckout(dir)?.root ?? dir)?.path ?? '';
+}
+
+/** The dirty files that these commands would stage or commit as they now stand in the working tree. */
+export function takenFiles(situation: WorkflowSituation, stagings: Staging[]): ProjectFile[] {
+  return [...new Set(stagings.flatMap((effect) => takenBy(situation, effect)))];
+}
+
+/** Those, with what is already staged where a commit would take the whole index. */
+export function includedFiles(situation: WorkflowSituation, stagings: Staging[]): ProjectFile[] {
+  const wholeIndexes = stagings.filter(({ action, pathspecs }) => action === 'commit' && !pathspecs?.length);
+  const staged = wholeIndexes.flatMap((effect) => dirtyFor(situation, effect)).filter((file) => file.staged);
+  return [...new Set([...takenFiles(situation, stagings), ...staged])];
+}
+
+function takenBy(situation: WorkflowSituation, effect: Staging): ProjectFile[] {
+  const addsNew = effect.action === 'stage' && effect.untracked;
+  const files = dirtyFor(situation, effect).filter(({ untracked }) => addsNew || !untracked);
+  if (effect.pathspecs === null || (effect.action === 'commit' && effect.all)) return files;
+  if (effect.pathspecs.length === 0) return [];
+  const repository = repositoryOf(situation, effect);
+  const matches = situation.around.repository.dirtyFiles(effect.dir, effect.pathspecs);
+  const matched = new Set(matches.map(({ path }) => posix.join(repository, path)));
+  return files.filter(({ path }) => matched.has(path));
+}
+
+function dirtyFor(situation: WorkflowSituation, effect: Staging): ProjectFile[] {
+  const repository = repositoryOf(situation, effect);
+  return situation.scene.evidence.dirty().filter((file) => file.repository === repository);
+}

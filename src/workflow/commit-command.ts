@@ -1,0 +1,52 @@
+import { shellWord } from '../base/text.ts';
+import type { ProjectFile } from '../git/project-dirt.ts';
+import { exposesAgentWorktrees } from '../git/repository.ts';
+import { foldersAbove } from '../git/work-tree.ts';
+import type { Scene } from './scene.ts';
+
+const MOST_PATHS_IN_A_COMMAND = 20;
+
+/** The repositories inside the project that hold uncommitted work of the workflow's, the innermost first. */
+export function nestedWork({ evidence }: Scene): string[] {
+  const ours = new Set(evidence.uncommitted());
+  const folders = evidence.dirty().flatMap(({ path, repository }) => (repository && ours.has(path) ? repository : []));
+  return [...new Set(folders)].sort((one, other) => other.length - one.length);
+}
+
+/** How to commit the workflow's files and no others, even where the person has some of their own staged. */
+export function commitStep(scene: Scene): string {
+  return `From the repository's root, run \`${commitCommand(scene)}\``;
+}
+
+function commitCommand(scene: Scene): string {
+  const { workflow, evidence } = scene;
+  const [repository = ''] = nestedWork(scene);
+  const uncommitted = new Set(evidence.uncommitted());
+  const dirty = evidence.dirty().filter((file) => file.repository === repository);
+  const ours = dirty.filter(({ path }) => uncommitted.has(path));
+  const others = dirty.filter(({ path }) => !uncommitted.has(path));
+  const git = repository ? `git -C ${shellWord(repository)}` : 'git';
+  const commit = `${git} commit -m "<message>"`;
+  if (others.length === 0 && !exposesAgentWorktrees(workflow.project)) return `${git} add -A && ${commit}`;
+  const toStage = ours.filter(({ unstaged, untracked }) => unstaged || untracked);
+  const add = toStage.length > 0 ? `${git} add -- ${pathspecs(toStage, others)} && ` : '';
+  const only = others.some(({ staged }) => staged) ? ` -- ${pathspecs(ours, others)}` : '';
+  return add + commit + only;
+}
+
+/** Many files are named by the widest folders that hold nobody else's. */
+function pathspecs(files: ProjectFile[], others: ProjectFile[]): string {
+  const inRepository = ({ path, repository }: ProjectFile): string =>
+    path.slice(repository ? repository.length + 1 : 0);
+  const taken = new Set(others.map(inRepository).flatMap(foldersAbove));
+  const widest = (path: string): string => foldersAbove(path).find((folder) => !taken.has(folder)) ?? path;
+  const paths = files.map(inRepository);
+  const named = paths.length > MOST_PATHS_IN_A_COMMAND ? [...new Set(paths.map(widest))] : paths;
+  return named.map((path) => shellWord(pathspec(path))).join(' ');
+}
+
+/** A byte that is not UTF-8 cannot be written in a command, so a wildcard stands for it. */
+function pathspec(path: string): string {
+  if (path.includes('\uFFFD')) return `./${path.replace(/[*?[\\]/g, '\\$&').replace(/\uFFFD+/g, '*')}`;
+  return /[*?[\\]|^:/.test(path) ? `:(literal)${path}` : path;
+}
