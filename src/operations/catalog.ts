@@ -34,6 +34,8 @@ export const CATALOG: Catalog = {
   diff: () => import('./diff.ts'),
   undo: () => import('./undo.ts'),
   // Reports
+  metrics: () => import('./metrics.ts'),
+  charts: () => import('./charts.ts'),
   log: () => import('./log.ts'),
   inventory: () => import('./inventory.ts'),
   // Delegation tools

@@ -1,31 +1,54 @@
 import * as z from 'zod/mini';
-import { lines, printable } from '../base/text.ts';
-import { stepsLine } from '../delegation/steps.ts';
-import { capsule } from '../workflow/capsule.ts';
-import { latestWorkflow } from '../workflow/find-workflow.ts';
+import { diagnose } from '../base/diagnose.ts';
+import { parseJson } from '../base/json-file.ts';
+import { painter } from '../screens/layout.ts';
+import { renderStatus, renderStatusLine } from '../screens/render-status.ts';
+import { findWorkflow, latestWorkflow } from '../workflow/find-workflow.ts';
 import { nextStep } from '../workflow/next-step.ts';
 import { viewOf } from '../workflow/scene.ts';
 import { statusOf } from '../workflow/status.ts';
-import { defineOperation } from './operation.ts';
+import { flag } from './fields.ts';
+import { type Caller, defineOperation, type Reply } from './operation.ts';
+
+const IDLE = { phase: null };
 
 export default defineOperation({
   summary: 'Show the phase, what holds it, the agents and the next step',
-  input: z.strictObject({}),
+  input: z.strictObject({ line: flag("one line for Claude Code's status line, and nothing when idle") }),
   access: () => 'read',
   bookkeeping: () => true,
-  run(_, caller): { data: object; text: string } {
-    const workflow = latestWorkflow(caller);
-    if (!workflow || workflow.status === 'stopped' || (workflow.errand && workflow.status === 'done')) {
-      return {
-        data: { phase: null },
-        text: 'No workflow is under way.\nNext: /agent-swarm:orchestrate <task> begins one.',
-      };
-    }
-    const { hold, text: next } = nextStep(viewOf(workflow));
-    const blocked = hold ? { rule: hold.rule, reason: hold.reason } : null;
-    return {
-      data: { ...statusOf(workflow), blocked, next },
-      text: printable(lines(capsule(workflow), stepsLine(workflow), hold?.reason, `Next: ${next}`)),
-    };
-  },
+  run: ({ line }, caller) => (line ? statusLine(caller) : statusScreen(caller)),
 });
+
+function statusScreen(caller: Caller): Reply<object> {
+  const workflow = latestWorkflow(caller);
+  if (!workflow || workflow.status === 'stopped') {
+    return { data: IDLE, text: 'No workflow is under way.\nNext: /agent-swarm:orchestrate <task> begins one.' };
+  }
+  const scene = viewOf(workflow);
+  const { hold, text: next } = nextStep(scene);
+  const status = statusOf(workflow, scene.evidence);
+  const blocked = hold ? { rule: hold.rule, reason: hold.reason } : null;
+  return { data: { ...status, blocked, next }, text: renderStatus(status, hold?.reason, next, painter(caller.colour)) };
+}
+
+/** The client shows nothing of a command that fails, so trouble is a line too. */
+async function statusLine(caller: Caller): Promise<Reply<object>> {
+  const paint = painter(caller.colour);
+  try {
+    const workflow = findWorkflow({ cwd: caller.cwd, sessionId: caller.sessionId ?? (await pipedSession(caller)) });
+    if (!workflow) return { data: IDLE, text: '' };
+    const status = statusOf(workflow);
+    return { data: status, text: renderStatusLine(status, paint) };
+  } catch (error) {
+    const { rule, reason, next } = diagnose(error);
+    return { data: { error: { rule, reason, next } }, text: paint.red(`swarm [${rule}] see \`swarm status\``) };
+  }
+}
+
+/** The client gives a status line command its session as JSON on standard input. */
+async function pipedSession({ who, stdin }: Caller): Promise<string | undefined> {
+  const parsed = who === 'person' ? undefined : parseJson(await stdin());
+  const id = parsed && parsed.problem === undefined && (parsed.value as { session_id?: unknown } | null)?.session_id;
+  return typeof id === 'string' ? id : undefined;
+}

@@ -20,6 +20,7 @@ export default defineOperation({
       () => '',
       (error) => `Its record could not be closed: ${diagnose(error).reason}`,
     );
+    await (await import('../metrics/keep-history.ts')).keepHistory();
     const text = lines(
       'The workflow is stopped, and its rules no longer apply. Files stay as they are; /agent-swarm:undo takes back what its agents wrote.',
       trouble,

@@ -9,20 +9,32 @@ import type { Caller, Reply } from './operation.ts';
 /** What a change has to say, and any fields that it adds to the JSON reply. */
 export type Outcome = string | { message: string; data: object };
 
-function reply(workflow: Workflow, outcome: Outcome, next: string): Reply {
+type Placed = Pick<Workflow, 'phase'>;
+
+function reply(workflow: Workflow, outcome: Outcome, next: string): Reply<Placed> {
   const { message, data } = typeof outcome === 'string' ? { message: outcome, data: {} } : outcome;
-  return { data: { phase: workflow.phase, message, ...data, next }, text: printable(lines(message, next)) };
+  const fields = { phase: workflow.phase, message, ...data, next };
+  return { data: fields, text: printable(lines(message, next)) };
+}
+
+/** The reply that reports a workflow done puts it into the history, once its lock is released. */
+async function recordIfDone(replying: Promise<Reply<Placed>>): Promise<Reply> {
+  const given = await replying;
+  if (given.data.phase === 'done') await (await import('../metrics/keep-history.ts')).keepHistory();
+  return given;
 }
 
 /** Makes one change to the caller's workflow, and ends the reply with the next step. */
 export function changeAndReply(caller: Caller, change: (scene: OpenScene) => Outcome): Promise<Reply> {
-  return changeScene(requireWorkflow(caller), (scene) => {
-    const outcome = change(scene);
-    return reply(scene.workflow, outcome, announceStep(lookAgain(scene)));
-  });
+  return recordIfDone(
+    changeScene(requireWorkflow(caller), (scene) => {
+      const outcome = change(scene);
+      return reply(scene.workflow, outcome, announceStep(lookAgain(scene)));
+    }),
+  );
 }
 
 /** Ends the reply with the next step, after changes that are already saved. */
 export function replyAfter(target: Workflow, outcome: Outcome): Promise<Reply> {
-  return updateWorkflow(target, (workflow) => reply(workflow, outcome, announceStep(sceneOf(workflow))));
+  return recordIfDone(updateWorkflow(target, (workflow) => reply(workflow, outcome, announceStep(sceneOf(workflow)))));
 }

@@ -2,6 +2,8 @@ import type { Phase, Size } from '../config/phases.ts';
 import { undecided } from '../delegation/acceptance.ts';
 import { tokensOf, tokensSpent } from '../delegation/meter.ts';
 import { type StepStatus, stepsOf } from '../delegation/steps.ts';
+import type { Evidence } from '../evidence/inspect.ts';
+import { isUnfinished } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { stateOf } from './capsule.ts';
 import { gateOutcome } from './git-summary.ts';
@@ -14,7 +16,14 @@ export interface AgentStatus
   awaits_decision: boolean;
 }
 
-/** What a workflow's record shows. Gathering it looks at no project file, so it is cheap enough for a status line. */
+export interface GateStatus {
+  name: string;
+  command: string;
+  result: string;
+  /** The result is for an earlier tree. Absent where the project was not looked at. */
+  stale?: boolean;
+}
+
 export interface Status {
   phase: Phase;
   visited: Phase[];
@@ -27,12 +36,13 @@ export interface Status {
   pending: string | null;
   agents: AgentStatus[];
   steps: StepStatus[];
-  gates: { name: string; command: string; result: string }[];
+  gates: GateStatus[];
   /** Spent by all agents, as budgets count. */
   tokens: number;
 }
 
-export function statusOf(workflow: Workflow): Status {
+/** Without `evidence` it looks at no project file, so it is cheap enough for a status line. */
+export function statusOf(workflow: Workflow, evidence?: Evidence): Status {
   const { phase, history, status, session_id, task, size, autopilot, pending, delegations, gates, waived_gates } =
     workflow;
   const waiting = undecided(workflow);
@@ -53,10 +63,15 @@ export function statusOf(workflow: Workflow): Status {
     pending: pending?.topic ?? null,
     agents,
     steps: stepsOf(workflow),
-    gates: gates.map((gate) => ({
-      ...gate,
-      result: waived_gates.includes(gate.name) ? 'waived' : gateOutcome(workflow, gate.name),
-    })),
+    gates: gates.map((gate) => {
+      const result = waived_gates.includes(gate.name) ? 'waived' : gateOutcome(workflow, gate.name);
+      const tree = result === 'passed' || result === 'failed' ? workflow.gate_run?.tree : undefined;
+      return {
+        ...gate,
+        result,
+        stale: evidence && isUnfinished(workflow) && tree !== undefined && !evidence.isCurrent(tree),
+      };
+    }),
     tokens: tokensOf(workflow, delegations),
   };
 }

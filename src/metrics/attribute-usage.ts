@@ -1,0 +1,55 @@
+import { agentName } from '../config/agent-settings.ts';
+import type { Workflow } from '../state/schema.ts';
+import type { Period } from './periods.ts';
+import type { Response } from './read-responses.ts';
+import type { UsageRow } from './record.ts';
+import { grouped } from './statistics.ts';
+import type { Thread } from './threads.ts';
+import { addUp } from './tokens.ts';
+
+export type Attributed = Response & Pick<UsageRow, 'phase' | 'agent'>;
+
+/** The end of the turn in which a workflow was done, once a transcript shows it. */
+export function turnEnd(threads: Thread[], { session, from }: Period): number | undefined {
+  const own = threads.filter((thread) => thread.session === session && !thread.agent);
+  const later = own.flatMap(({ turn_ends }) => turn_ends).filter((at) => at > from);
+  return later.length > 0 ? later.reduce((first, at) => Math.min(first, at)) : undefined;
+}
+
+/**
+ * The responses that are a workflow's own, each once. They come from the session that had it at the time. While it is
+ * paused only its delegations count, and after done only the main thread's closing words.
+ */
+export function attributeResponses(workflow: Workflow, periods: Period[], threads: Thread[]): Attributed[] {
+  const open = periods.map((period) =>
+    period.phase === 'done' ? { ...period, to: Math.min(period.to, turnEnd(threads, period) ?? period.to) } : period,
+  );
+  const owned = threads.map((thread) => {
+    const { agent } = thread;
+    const index = workflow.delegations.findIndex(({ agent_id, tool_use_id }) =>
+      agent_id ? agent_id === agent?.id : tool_use_id && tool_use_id === agent?.tool_use_id,
+    );
+    const order = index < 0 ? workflow.delegations.length : index;
+    return { thread, delegation: workflow.delegations[index], order: agent ? order : -1 };
+  });
+  const found = new Map<string, Attributed>();
+  // A fork repeats its parent's responses, so parents go first.
+  for (const { thread, delegation } of owned.sort((a, b) => a.order - b.order)) {
+    const agent = thread.agent ? (delegation?.agent ?? agentName(thread.agent.type || 'unknown agent')) : null;
+    const counted = open.filter(
+      ({ session, paused, phase }) =>
+        session === thread.session && (!paused || delegation) && (phase !== 'done' || !agent),
+    );
+    for (const response of thread.responses) {
+      const period = counted.find(({ from, to }) => response.at >= from && response.at < to);
+      if (period && !found.has(response.id)) found.set(response.id, { ...response, phase: period.phase, agent });
+    }
+  }
+  return [...found.values()];
+}
+
+export function usageRows(responses: Attributed[]): UsageRow[] {
+  const keyOf = ({ phase, agent, model, fast, over_100k }: Attributed): string =>
+    JSON.stringify({ phase, agent, model, fast, over_100k });
+  return grouped(responses, keyOf).map(([key, own]) => ({ ...JSON.parse(key), responses: own.length, ...addUp(own) }));
+}

@@ -1,0 +1,110 @@
+import { replaceFile } from '../base/files.ts';
+import { readJsonLines } from '../base/json-lines.ts';
+import { oneLine } from '../base/text.ts';
+import { isWritingPhase } from '../config/phases.ts';
+import { tokensSpent } from '../delegation/meter.ts';
+import { readEvents } from '../state/event-log.ts';
+import { workflowDir } from '../state/paths.ts';
+import { isUnfinished } from '../state/queries.ts';
+import type { Workflow } from '../state/schema.ts';
+import { attributeResponses, turnEnd, usageRows } from './attribute-usage.ts';
+import { saveRecord } from './history.ts';
+import { type Period, periodsOf } from './periods.ts';
+import { RECORD_VERSION, type Run, type WorkflowRecord } from './record.ts';
+import type { StateFile } from './state-files.ts';
+import { grouped } from './statistics.ts';
+import { readThreads, type Thread } from './threads.ts';
+
+/** The client writes a response out well within this time. */
+const LAG_MS = 60_000;
+/** A closing turn whose end never shows was cut off. */
+const LONGEST_TURN_MS = 24 * 3_600_000;
+
+/** What has been read for a workflow, kept beside its state because the client deletes old transcripts. */
+interface Readings {
+  threads: Thread[];
+  /** When its session began the next workflow. */
+  followed_at?: number;
+}
+
+export interface Measurement {
+  record: WorkflowRecord;
+  save(): void;
+}
+
+export function measureWorkflow(workflow: Workflow, file: StateFile): Measurement {
+  const path = workflowDir(workflow.id, 'usage.json');
+  const [known] = readJsonLines<Readings>(path);
+  const readings: Readings = {
+    threads: readThreads(workflow, known?.threads ?? []),
+    // A workflow is archived at the moment that the next one is placed.
+    followed_at: file.session ? undefined : (known?.followed_at ?? file.written_at),
+  };
+  const record = recordOf(workflow, readings, file.stamp);
+  return {
+    record,
+    save(): void {
+      const text = JSON.stringify(readings);
+      if (text !== JSON.stringify(known)) replaceFile(path, text, { durable: false });
+      saveRecord(record);
+    },
+  };
+}
+
+function recordOf(workflow: Workflow, { threads, followed_at }: Readings, stamp: string): WorkflowRecord {
+  const { id, project, task, size, status, started_at, ended_at, history, reviews } = workflow;
+  const events = readEvents(id);
+  const periods = periodsOf(workflow, events).map((period) => ({
+    ...period,
+    to: period.phase === 'done' ? Math.min(period.to, followed_at ?? period.to) : period.to,
+  }));
+  const responses = attributeResponses(workflow, periods, threads);
+  const last_at = ended_at ?? [...events, ...responses].reduce((last, { at }) => Math.max(last, at), started_at);
+  const refused = events.flatMap((entry) => (entry.event === 'verdict' && entry.decision === 'deny' ? entry.rule : []));
+  const verdicts = reviews.filter(({ by }) => by !== 'person');
+  const sentBack = history.filter(
+    ({ phase }, index) => isWritingPhase(phase) && history[index - 1]?.phase === 'review',
+  );
+  return {
+    version: RECORD_VERSION,
+    id,
+    project,
+    task: oneLine(task, 200),
+    size,
+    status,
+    started_at,
+    last_at,
+    stamp,
+    settled: !isUnfinished(workflow) && Date.now() > closesAt(periods.at(-1), threads, last_at) + LAG_MS,
+    phases: periods
+      .filter(({ phase, paused }) => phase !== 'done' && !paused)
+      .map(({ phase, from, to }) => ({ phase, from, to: Math.max(from, Math.min(to, last_at)) })),
+    usage: usageRows(responses),
+    runs: runsOf(workflow, last_at),
+    refusals: Object.fromEntries(grouped(refused, (rule) => rule).map(([rule, own]) => [rule, own.length])),
+    reviews: {
+      approved: verdicts.filter(({ approved }) => approved).length,
+      changes: verdicts.filter(({ approved }) => !approved).length,
+      sent_back: sentBack.length,
+    },
+    gates: events.flatMap((entry) =>
+      entry.event === 'gate' ? { name: entry.name, passed: entry.passed, ms: entry.ms } : [],
+    ),
+  };
+}
+
+/** The last moment at which a finished workflow can have a response of its own. */
+function closesAt(last: Period | undefined, threads: Thread[], endedAt: number): number {
+  if (last?.phase !== 'done') return endedAt;
+  return Math.min(last.to, turnEnd(threads, last) ?? endedAt + LONGEST_TURN_MS);
+}
+
+function runsOf(workflow: Workflow, lastAt: number): Run[] {
+  const started = workflow.delegations.filter(({ status }) => status !== 'cancelled');
+  return started.map((delegation) => {
+    const { id, agent, status, cause, token_budget, started_at: from, ended_at, repairs } = delegation;
+    const to = Math.max(from, ended_at ?? lastAt);
+    const tokens = tokensSpent(workflow, delegation);
+    return { id, agent, status, cause, from, to, tokens, token_budget, repair: repairs !== undefined };
+  });
+}

@@ -1,0 +1,63 @@
+import { rmSync, statSync } from 'node:fs';
+import { ifPresent, listFolder, replaceFile } from '../base/files.ts';
+import { stateDir } from '../base/home.ts';
+import { dropSnapshots } from '../evidence/snapshots/drop-snapshots.ts';
+import { readEvents } from '../state/event-log.ts';
+import { withLock } from '../state/lock.ts';
+import { sessionDir, workflowDir } from '../state/paths.ts';
+import { isEnforced, sessionIds } from '../state/read-workflow.ts';
+import { hasLeft, readClient } from '../state/session-client.ts';
+import type { WorkflowRecord } from './record.ts';
+import { type StateFile, sessionStateFile } from './state-files.ts';
+import type { Updated } from './update-history.ts';
+
+const DAY_MS = 24 * 3_600_000;
+/** Someone is waiting for a reply, and dropping snapshots repacks a store. What is left goes the next time. */
+const PATIENCE_MS = 1500;
+const MOST_IDLE_EVENTS = 2000;
+/** All that a session's folder holds once its workflow is gone. */
+const LEFTOVERS = ['client.json', 'ended'];
+
+/** Removes what is older than `days`. Of workflows, that is only ever those that the history has in full. */
+export async function pruneState(settled: Updated['settled'], days: number): Promise<void> {
+  const now = Date.now();
+  const cutoff = now - days * DAY_MS;
+  trimIdleLog(cutoff);
+  for (const session of sessionIds()) dropIfStale(session, cutoff);
+  const failures: unknown[] = [];
+  for (const { file, record } of settled) {
+    if (record.last_at >= cutoff || Date.now() - now > PATIENCE_MS) continue;
+    await dropWorkflow(file, record).catch((error) => failures.push(error));
+  }
+  if (failures.length > 0) throw failures[0];
+}
+
+async function dropWorkflow({ session, path, stamp }: StateFile, { project, id }: WorkflowRecord): Promise<void> {
+  const dropFiles = (): void => {
+    dropSnapshots(project, id);
+    rmSync(workflowDir(id), { recursive: true, force: true });
+  };
+  if (!session) return dropFiles();
+  await withLock(sessionDir(session), () => {
+    // It may have been reopened since it was measured.
+    if (isEnforced(session) || sessionStateFile(session)?.stamp !== stamp) return;
+    dropFiles();
+    rmSync(path);
+  });
+}
+
+function dropIfStale(session: string, cutoff: number): void {
+  const folder = sessionDir(session);
+  const written = ifPresent(() => statSync(folder).mtimeMs);
+  if (written === undefined || written >= cutoff || listFolder(folder).some((name) => !LEFTOVERS.includes(name)))
+    return;
+  const client = readClient(session);
+  if (!client || hasLeft(client)) rmSync(folder, { recursive: true, force: true });
+}
+
+function trimIdleLog(cutoff: number): void {
+  const events = readEvents(undefined);
+  const kept = events.filter(({ at }) => at >= cutoff).slice(-MOST_IDLE_EVENTS);
+  if (kept.length === events.length) return;
+  replaceFile(stateDir('events.jsonl'), kept.map((entry) => JSON.stringify(entry)).join('\n'), { durable: false });
+}

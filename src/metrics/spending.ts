@@ -1,0 +1,51 @@
+import type { Usage } from '../client/transcript.ts';
+import type { Config } from '../config/schema.ts';
+import type { UsageRow } from './record.ts';
+import { sum } from './statistics.ts';
+import { addUp, allTokens } from './tokens.ts';
+
+export type Prices = Config['prices'];
+type Price = Prices['models'][string];
+
+export interface Spending extends Usage {
+  total: number;
+  responses: number;
+  /** An estimate for the tokens that have a price, or `null` where there are tokens and none has. */
+  cost_usd: number | null;
+  unpriced_tokens: number;
+}
+
+export type Tally = (rows: UsageRow[]) => Spending;
+
+/** Gives a function that adds usage up at these prices. */
+export function tallyAt({ models }: Prices): Tally {
+  const prices = new Map<string, Price | undefined>(Object.entries(models));
+  function priceOf(model: string): Price | undefined {
+    if (!prices.has(model)) prices.set(model, prices.get(plainName(model)));
+    return prices.get(model);
+  }
+  return (rows) => {
+    const { cache_1h: _, ...usage } = addUp(rows);
+    const total = allTokens(usage);
+    const unpriced_tokens = sum(rows, (row) => (priceOf(row.model) ? 0 : allTokens(row)));
+    const microdollars = sum(rows, (row) => costOf(row, priceOf(row.model)));
+    const cost_usd = total > 0 && unpriced_tokens === total ? null : Math.round(microdollars) / 1e6;
+    return { ...usage, total, responses: sum(rows, ({ responses }) => responses), cost_usd, unpriced_tokens };
+  };
+}
+
+/** A model's name without a provider's prefix, a release date, a revision or a context size. */
+function plainName(model: string): string {
+  return model.replace(/^.*?(?=claude-)/, '').replace(/([-@]\d{8})?(-v\d+(:\d+)?)?(\[\w+\])?$/, '');
+}
+
+function costOf(row: UsageRow, price: Price | undefined): number {
+  if (!price) return 0;
+  const listed =
+    row.input * price.input +
+    row.output * price.output +
+    (row.cache_creation - row.cache_1h) * price.cache_5m +
+    row.cache_1h * price.cache_1h +
+    row.cache_read * price.cache_read;
+  return listed * ((row.fast && price.fast) ?? 1) * ((row.over_100k && price.over_100k) ?? 1);
+}

@@ -1,0 +1,47 @@
+import { readdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { ifPresent } from '../base/files.ts';
+import { type AgentMeta, readAgentMeta, subagentsFolder } from '../client/agent-files.ts';
+import type { Workflow } from '../state/schema.ts';
+import { type Exchange, readResponses } from './read-responses.ts';
+
+/** The usage in one transcript: a session's main thread, or one agent of that session. */
+export interface Thread extends Exchange {
+  path: string;
+  session: string;
+  agent?: { id: string; type: string | undefined; tool_use_id: string | undefined };
+  /** The file's size and time when it was read. */
+  seen: string;
+}
+
+/**
+ * A workflow's threads. What is `known` from an earlier look is read again only where its file has
+ * changed, and stands where the client has since deleted it.
+ */
+export function readThreads(workflow: Workflow, known: Thread[]): Thread[] {
+  const { transcripts, delegations, started_at } = workflow;
+  const threads = new Map(known.map((thread) => [thread.path, thread]));
+  function look(path: string, main: string, agentId?: string): void {
+    const stats = ifPresent(() => statSync(path));
+    // File times are coarser than the clock.
+    if (!stats?.isFile() || stats.mtimeMs < started_at - 2000) return;
+    const seen = `${stats.size} ${stats.mtimeMs}`;
+    if (threads.get(path)?.seen === seen) return;
+    const agent = agentId === undefined ? undefined : describeAgent(main, agentId);
+    threads.set(path, { path, session: basename(main, '.jsonl'), agent, seen, ...readResponses(path, started_at) });
+  }
+  for (const main of new Set([...transcripts, ...delegations.map(({ transcript }) => transcript)])) {
+    look(main, main);
+    const folder = subagentsFolder(main);
+    for (const name of ifPresent(() => readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? []) {
+      const agentId = /^agent-(.+)\.jsonl$/.exec(basename(name))?.[1];
+      if (agentId) look(join(folder, name), main, agentId);
+    }
+  }
+  return [...threads.values()];
+}
+
+function describeAgent(main: string, id: string): Thread['agent'] {
+  const meta: (AgentMeta & { agentType?: string }) | undefined = readAgentMeta(main, id);
+  return { id, type: meta?.agentType, tool_use_id: meta?.toolUseId };
+}

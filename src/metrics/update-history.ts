@@ -1,0 +1,47 @@
+import { diagnose } from '../base/diagnose.ts';
+import { readHistory, recordFile } from './history.ts';
+import { measureWorkflow } from './measure-workflow.ts';
+import type { WorkflowRecord } from './record.ts';
+import { openStateFile, type StateFile, stateFiles } from './state-files.ts';
+
+export interface Updated {
+  /** Every workflow, finished or not, oldest first. */
+  records: WorkflowRecord[];
+  /** The state files to which the stored history owes nothing more. */
+  settled: { file: StateFile; record: WorkflowRecord }[];
+  /** What could not be read or saved. One bad file never hides the rest. */
+  problems: string[];
+}
+
+/** Measures each workflow whose record is missing or can still change, and stores the result. */
+export function updateHistory(): Updated {
+  const { records, newer, damaged } = readHistory();
+  const byStamp = new Map([...records.values()].map((record) => [record.stamp, record]));
+  const settled: Updated['settled'] = [];
+  const problems = new Set<string>();
+  for (const file of stateFiles()) {
+    const stored = byStamp.get(file.stamp);
+    if (stored?.settled) {
+      settled.push({ file, record: stored });
+      continue;
+    }
+    try {
+      const workflow = openStateFile(file);
+      if (!workflow || newer.has(workflow.id)) continue;
+      const { record, save } = measureWorkflow(workflow, file);
+      records.set(record.id, record);
+      damaged.delete(record.id);
+      save();
+      if (record.settled) settled.push({ file, record });
+    } catch (error) {
+      problems.add(diagnose(error).reason);
+    }
+  }
+  for (const id of newer) problems.add(`${recordFile(id)} is from a later release, and is left out.`);
+  for (const id of damaged) problems.add(`${recordFile(id)} is damaged, and is left out.`);
+  return {
+    records: [...records.values()].sort((a, b) => a.started_at - b.started_at),
+    settled,
+    problems: [...problems],
+  };
+}

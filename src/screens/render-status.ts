@@ -1,0 +1,110 @@
+import { compact, counted, lines, printable } from '../base/text.ts';
+import { comesBefore, PHASES, type Phase } from '../config/phases.ts';
+
+import type { AgentStatus, GateStatus, Status } from '../workflow/status.ts';
+import { percent } from './figures.ts';
+import { fit, type Paint, sections, table, WIDTH, widthOf } from './layout.ts';
+
+const MOST_AGENTS = 12;
+const BAR = 10;
+/** An agent is warned at this share of its budget. */
+const NEARLY_SPENT = 0.8;
+
+/** The screen of `swarm status`. The reason and the next step are never cut, since they may hold commands. */
+export function renderStatus(status: Status, reason: string | undefined, next: string, paint: Paint): string {
+  const { task, size, autopilot, phase, tokens, agents, gates, pending } = status;
+  const facts = [size, autopilot && 'autopilot', status.status === 'paused' && paint.yellow('paused')];
+  const spent = agents.length > 0 && `${counted(agents.length, 'agent')}, ${compact(tokens)} tokens`;
+  return sections(
+    lines(
+      paint.bold(fit(`Task: ${task}`, WIDTH)),
+      [`Phase: ${phase}`, ...facts, spent].filter(Boolean).join(' · '),
+      PHASES.map((step) => phaseMark(step, status, paint)).join(' '),
+    ),
+    agentRows(agents, paint),
+    gateRows(gates, paint),
+    lines(
+      pending && paint.yellow(`Waiting for the person's approval (${fit(pending, 30)}).`),
+      reason && printable(reason),
+      `${paint.bold('Next:')} ${printable(next)}`,
+    ),
+  );
+}
+
+/** One short line for the client's status line. */
+export function renderStatusLine(
+  { phase, status, autopilot, pending, agents, gates, tokens }: Status,
+  paint: Paint,
+): string {
+  const running = agents.filter(isRunning).length;
+  const undecided = agents.filter(({ awaits_decision }) => awaits_decision).length;
+  const parts = [
+    `swarm ${paint.bold(phase)}`,
+    status === 'paused' ? paint.yellow('paused') : autopilot && 'autopilot',
+    pending && paint.yellow('needs your approval'),
+    running > 0 && `${running} running`,
+    undecided > 0 && `${undecided} to accept`,
+    gates.some(({ result }) => result === 'failed') && paint.red('last gate run failed'),
+    tokens > 0 && `${compact(tokens)} tokens`,
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
+
+function phaseMark(step: Phase, { phase, visited }: Status, paint: Paint): string {
+  if (step === phase) return paint.bold.cyan(`[${step}]`);
+  return visited.includes(step) && comesBefore(step, phase) ? paint.green(`✓${step}`) : paint.dim(step);
+}
+
+/** Those that run or await a decision are always shown; the latest others fill what room is left. */
+function agentRows(agents: AgentStatus[], paint: Paint): string {
+  const settled = agents.filter((agent) => !isRunning(agent) && !agent.awaits_decision);
+  const hidden = new Set(settled.slice(0, Math.max(0, agents.length - MOST_AGENTS)));
+  const shown = agents.filter((agent) => !hidden.has(agent));
+  const rows = table(
+    'llll',
+    shown.map((agent) => [
+      `${agent.id} ${fit(agent.agent, 16)}`,
+      stateMark(agent, paint),
+      budgetBar(agent.tokens / agent.token_budget, paint),
+      `${compact(agent.tokens)}/${compact(agent.token_budget)}`,
+    ]),
+  );
+  const room = WIDTH - Math.max(...rows.map(widthOf)) - 2;
+  const zones = shown.map(({ zone }) => zone.join(', '));
+  const beside = (zone: string): boolean => widthOf(zone) <= room;
+  const aligned = table(
+    'll',
+    rows.map((row, index) => [row, beside(zones[index] ?? '') ? fit(zones[index] ?? '', room) : '']),
+  );
+  return lines(
+    hidden.size > 0 && paint.dim(`${counted(hidden.size, 'earlier agent')} not shown`),
+    ...aligned.map((row, index) =>
+      lines(row, !beside(zones[index] ?? '') && `   ${fit(zones[index] ?? '', WIDTH - 3)}`),
+    ),
+  );
+}
+
+function stateMark(agent: AgentStatus, paint: Paint): string {
+  if (isRunning(agent)) return paint.cyan(agent.state);
+  if (!agent.awaits_decision) return agent.state;
+  return paint.yellow(agent.state === 'completed' ? 'to accept' : agent.state);
+}
+
+function budgetBar(share: number, paint: Paint): string {
+  const filled = Math.min(BAR, Math.round(share * BAR));
+  const tone = share >= 1 ? paint.red : share >= NEARLY_SPENT ? paint.yellow : paint.green;
+  return `${tone('█'.repeat(filled))}${paint.dim('░'.repeat(BAR - filled))} ${percent(share).padStart(4)}`;
+}
+
+function gateRows(gates: GateStatus[], paint: Paint): string {
+  const rows = gates.map(({ name, command, result, stale }) => {
+    const tone = result === 'passed' ? paint.green : result === 'failed' ? paint.red : paint.dim;
+    const outcome = stale ? paint.yellow(`${result} on an earlier tree`) : tone(result);
+    return [`Gate ${fit(name, 14)}`, outcome, paint.dim(fit(command, 32))];
+  });
+  return lines(...table('lll', rows));
+}
+
+function isRunning({ status }: AgentStatus): boolean {
+  return status === 'starting' || status === 'running';
+}
