@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { ifPresent } from '../base/files.ts';
 import { type AgentMeta, readAgentMeta, subagentsFolder } from '../client/agent-files.ts';
 import type { Workflow } from '../state/schema.ts';
+import { readClient } from '../state/session-client.ts';
 import { type Exchange, readResponses } from './read-responses.ts';
 
 /** The usage in one transcript: a session's main thread, or one agent of that session. */
@@ -19,7 +20,7 @@ export interface Thread extends Exchange {
  * changed, and stands where the client has since deleted it.
  */
 export function readThreads(workflow: Workflow, known: Thread[]): Thread[] {
-  const { transcripts, delegations, started_at } = workflow;
+  const { transcripts, delegations, started_at, session_id } = workflow;
   const threads = new Map(known.map((thread) => [thread.path, thread]));
   function look(path: string, main: string, agentId?: string): void {
     const stats = ifPresent(() => statSync(path));
@@ -30,7 +31,10 @@ export function readThreads(workflow: Workflow, known: Thread[]): Thread[] {
     const agent = agentId === undefined ? undefined : describeAgent(main, agentId);
     threads.set(path, { path, session: basename(main, '.jsonl'), agent, seen, ...readResponses(path, started_at) });
   }
-  for (const main of new Set([...transcripts, ...delegations.map(({ transcript }) => transcript)])) {
+  // A workflow that was begun or taken over from a terminal has not always noted its session's transcript.
+  const driver = readClient(session_id);
+  const others = [...delegations, ...(driver ? [driver] : [])].map(({ transcript }) => transcript);
+  for (const main of new Set([...transcripts, ...others])) {
     look(main, main);
     const folder = subagentsFolder(main);
     for (const name of ifPresent(() => readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? []) {

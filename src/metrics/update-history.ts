@@ -18,6 +18,7 @@ export function updateHistory(): Updated {
   const { records, newer, damaged } = readHistory();
   const byStamp = new Map([...records.values()].map((record) => [record.stamp, record]));
   const settled: Updated['settled'] = [];
+  const open = new Set<string>();
   const problems = new Set<string>();
   for (const file of stateFiles()) {
     const stored = byStamp.get(file.stamp);
@@ -33,6 +34,7 @@ export function updateHistory(): Updated {
       damaged.delete(record.id);
       save();
       if (record.settled) settled.push({ file, record });
+      else open.add(record.id);
     } catch (error) {
       problems.add(diagnose(error).reason);
     }
@@ -41,7 +43,8 @@ export function updateHistory(): Updated {
   for (const id of damaged) problems.add(`${recordFile(id)} is damaged, and is left out.`);
   return {
     records: [...records.values()].sort((a, b) => a.started_at - b.started_at),
-    settled,
+    // A crash during a takeover can leave a second copy of a workflow that is still at work.
+    settled: settled.filter(({ record }) => !open.has(record.id)),
     problems: [...problems],
   };
 }
