@@ -117,6 +117,7 @@ function command(node: Command, scope: Scope, input: Input | undefined): string 
   for (const assignment of assignments) assign(assignment, scope);
   const output = redirected(node.redirects, scope, input, (given) => run(words, scope, given));
   for (const [name, value] of node.name ? before : []) restore(scope, name, value);
+  scope.variables.set('_', words.slice(-1));
   return output;
 }
 

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { beforeWildcard, HOLE, SOME_FILE } from '../shell/holes.ts';
 import type { Line } from '../shell/scope.ts';
 
@@ -7,11 +8,15 @@ const SLASH_COMMENT_OR_REGEX = String.raw`(?<![\\:])//.*|/\*[^]*?(?:\*/|$(?![^])
 const HASH_COMMENT = String.raw`(?<=^|\s)#.*`;
 const DEFINITION = /\b(?:def|function) +(\w+) *\(|\b(?:const|let) +(\w+) *= *(?:async *)?\((?=[\w\s,]{0,200}\) *=>)/g;
 const ASSIGNMENT =
-  /(?<![\w.$])(\$?[a-z_]\w{0,60})[ \t]*=(?![=>~])|\bfor ?\(?(?:const |let |var )?(\w+)(?: (?:in|of) |, ?\w+, ?\w+ in (?=os\.walk))/gi;
+  /(?<![\w.$])(\$?[a-z_]\w{0,60})(?:: ?(?:str|string|[\w.]*Path))?[ \t]*=(?![=>~])|\bfor ?\(?(?:const |let |var )?(\w+)(?: (?:in|of) |, ?\w+, ?\w+ in (?=os\.walk))/gi;
+/** `a, b = x, y`, and a loop over pairs or a mapping's entries, whose first name takes the keys. */
+const UNPACKING = /^[ \t]*(\w{1,60}(?:, ?\w{1,60}){1,8}) ?=(?!=)/gm;
+const PAIRS = /\bfor ?\(?(?:const |let )?\[?(\w+), ?\w+(?:, ?\w+)?[\])]? (?:in|of) (?!enumerate|os\.walk)/g;
 const EACH = /\[["\d\s,]+\]\.(?:forEach|each) ?[({] ?[(|]?(\w+)/g;
 /** Calls whose result is their arguments, joined as a path. */
 const SAME_PATH =
   /^(?:new )?(?:[\w$]+\.)*(?:Path|Pathname|new|str|String|join|resolve|abspath|realpath|normpath|expand_path|expanduser|sorted|list)\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)$/;
+const PATH_STEP = /^(.+)\.(joinpath|with_suffix|with_name|parent)(?:\(([^()]*)\))?$/;
 const LISTING = /^(?:(.+)\.)?(r?glob|iglob|globSync|iterdir|walk|readdirSync|listdir)\((.*)\)$/;
 const MOST_LIST_CHARACTERS = 2000;
 const MOST_INDIRECTIONS = 8;
@@ -20,7 +25,10 @@ const DEFINITION_COST = 4;
 /** Where a name gets its value: from the expression at `at`, or as a parameter of the function defined there. */
 interface Binding {
   at: number;
-
+  /** Its place among several names that are given values at once. */
+  place?: number;
+  /** It takes the first of each pair. */
+  keys?: boolean;
   parameter?: { of: string; place: number };
 }
 
@@ -42,7 +50,7 @@ export class Code {
       `(?:\\b([rbf]{1,2}))?(${STRING})|${isJavaScript ? SLASH_COMMENT_OR_REGEX : HASH_COMMENT}`,
       'gm',
     );
-    const named = source.replace(/\brequire\(['"](?:node:)?fs[\w/-]*['"]\)/g, 'fs');
+    const named = source.replace(/\brequire\(['"](?:node:)?(fs|path|child_process)[\w/-]*['"]\)/g, '$1');
     this.text = named.replace(skipped, (_, prefix = '', quoted?: string) => {
       if (quoted === undefined) return '';
       const body = quoted.slice(...(/^(?:'''|""")/.test(quoted) ? [3, -3] : [1, -1]));
@@ -52,6 +60,10 @@ export class Code {
     for (const { 0: whole, 1: assigned, 2: looped, index } of this.text.matchAll(ASSIGNMENT)) {
       this.bind((assigned ?? looped) as string, { at: index + whole.length });
     }
+    for (const { 0: whole, 1: names = '', index } of this.text.matchAll(UNPACKING))
+      for (const [place, name] of names.split(/, ?/).entries()) this.bind(name, { at: index + whole.length, place });
+    for (const { 0: whole, 1: name = '', index } of this.text.matchAll(PAIRS))
+      this.bind(name, { at: index + whole.length, keys: true });
     for (const { 1: name = '', index } of this.text.matchAll(EACH)) this.bind(name, { at: index });
     for (const { 0: whole, 1: declared, 2: arrow, index } of this.text.matchAll(DEFINITION)) {
       const of = (declared ?? arrow) as string;
@@ -89,11 +101,14 @@ export class Code {
     const string = /^"\d+"$/.test(text) ? this.strings[Number(text.slice(1, -1))] : undefined;
     if (string)
       return [string.slots ? string.body.replace(string.slots, (slot, name) => one(name ?? slot)) : string.body];
+    if (text === '__dirname') return ['.'];
     if (/^\$?\w+$/.test(text)) return this.variable(text, at, depth + 1);
     if (/^(?:process\.cwd|os\.getcwd|(?:pathlib\.)?Path\.cwd)\(\)$/.test(text)) return ['.'];
     const argument = /^(?:sys\.argv|process\.argv|(ARGV))\[(\d)\]$/.exec(text);
     if (argument) return [this.args[Number(argument[2]) - (argument[1] ? 0 : 1)] ?? HOLE];
     if (/^\[.*\]$|^\((?:[^()]|\([^()]*\))*\)$/s.test(text)) return this.listAt(1, text).flatMap(inner);
+    const [, base, step, stepArguments = ''] = PATH_STEP.exec(text) ?? [];
+    if (step) return inner(base).map((path) => stepped(path, step, this.listAt(0, stepArguments).map(one).join('/')));
     const joined = SAME_PATH.exec(text)?.[1];
     if (joined !== undefined) return combined(this.listAt(0, joined).map(inner), '/');
     const [, owner = '', lister, pattern] = LISTING.exec(text) ?? [];
@@ -110,16 +125,33 @@ export class Code {
     else this.bindings.set(name, [binding]);
   }
 
-  /** The value last given before this position. A parameter has the values of all the calls. */
-  private variable(name: string, before: number, depth: number): string[] {
+  private lastBinding(name: string, before: number): Binding | undefined {
     let last: Binding | undefined;
     for (const binding of this.bindings.get(name) ?? [])
-      if (binding.at < before && binding.at > (last?.at ?? -1)) last = binding;
-    if (!last) return [HOLE];
-    const { at, parameter } = last;
+      if (binding.at < before && binding.at >= (last?.at ?? -1)) last = binding;
+    return last;
+  }
 
-    if (!parameter)
-      return this.values(this.listAt(at, this.text, false)[0]?.replace(/\]\.(?:forEach|each)\b.*/s, ']'), at, depth);
+  private expressionOf({ at, place = 0 }: Binding): string {
+    return this.listAt(at, this.text, false)[place]?.replace(/\]\.(?:forEach|each)\b.*/s, ']') ?? '';
+  }
+
+  /** The keys of a mapping, or the first of each pair in a list, written out here or under a name. */
+  private keys(expression: string, at: number, depth: number): string[] {
+    const source = expression.replace(/^Object\.entries\(/, '');
+    const named = this.lastBinding(/^\w*/.exec(source)?.[0] ?? '', at);
+    const literal = named ? this.expressionOf(named) : source;
+    if (!/^[[{]/.test(literal)) return [HOLE];
+    return this.listAt(1, literal, true).flatMap((entry) => this.values(/^[([]?([^,:]*)/.exec(entry)?.[1], at, depth));
+  }
+
+  /** The value last given before this position. A parameter has the values of all the calls. */
+  private variable(name: string, before: number, depth: number): string[] {
+    const last = this.lastBinding(name, before);
+    if (!last) return [HOLE];
+    const { at, parameter, keys } = last;
+    if (keys) return this.keys(this.expressionOf(last), at, depth);
+    if (!parameter) return this.values(this.expressionOf(last), at, depth);
     const starts = [...this.text.matchAll(new RegExp(`(?<![\\w.])${parameter.of}\\(`, 'g'))].map(
       (call) => call.index + call[0].length,
     );
@@ -127,6 +159,14 @@ export class Code {
       .filter((start) => start !== at)
       .flatMap((start) => this.values(this.listAt(start)[parameter.place], start, depth));
   }
+}
+
+/** Python's ways from one path to another. */
+function stepped(path: string, step: string, argument: string): string {
+  if (path.startsWith(HOLE)) return HOLE;
+  if (step === 'joinpath') return `${path}/${argument}`;
+  if (step === 'with_suffix') return path.replace(/(?<=[^/.])\.\w+$/, '') + argument;
+  return posix.join(posix.dirname(path), argument);
 }
 
 function oneOf(values: string[]): string {

@@ -2,19 +2,20 @@ import { HOLE } from '../shell/holes.ts';
 import type { Scope } from '../shell/scope.ts';
 import { Code } from './code.ts';
 
-type Deed = 'write' | 'remove' | 'copy' | 'move' | 'folder' | 'open' | 'edit' | 'run' | 'chdir';
+type Deed = 'write' | 'save' | 'remove' | 'copy' | 'move' | 'folder' | 'open' | 'edit' | 'run' | 'chdir';
 type Values = (expression: string | undefined) => string[];
 
 /** Functions of Python, JavaScript, Ruby, Perl and PHP, by what they do with their first arguments. */
 const FUNCTIONS: Record<Deed, string> = {
-  write: String.raw`(?:write|append|output)(?:Text)?(?:File|Json)(?:Sync)?|createWriteStream|truncateSync|chmodSync|(?:File|IO|Bun)\.(?:bin)?write|FileUtils\.touch|os\.(?:chmod|truncate)|file_put_contents|to_(?:csv|json|parquet|excel|pickle)|savefig|extractall|(?<=\.)save(?=\("\d+"\))|(?:np|numpy)\.save(?:txt)?`,
-  remove: String.raw`(?:rm|unlink|remove)Sync|(?:fs|fsp|promises|Deno)\.(?:rm|unlink|remove)|os\.(?:remove|unlink)|rmtree|File\.(?:delete|unlink)|FileUtils\.(?:rm\w*|remove\w*)|(?<!\.)(?:unlink|rm)`,
+  write: String.raw`(?:write|append|output)(?:Text)?(?:File|Json)(?:Sync)?|createWriteStream|truncateSync|chmodSync|(?:File|IO|Bun)\.(?:bin)?write|FileUtils\.touch|os\.(?:chmod|truncate)|file_put_contents|to_(?:csv|json|parquet|excel|pickle)|savefig|extractall|(?<=\.)save(?=\("\d+"\))|(?:np|numpy)\.save(?:txt)?|tree\.write`,
+  save: String.raw`write\.(?:csv|table)|write_csv|writeLines|saveRDS`,
+  remove: String.raw`(?:rm|unlink|remove)Sync|(?:fs|fsp|promises|Deno)\.(?:rm|unlink|remove)|os\.(?:remove|unlink)|rmtree|File\.(?:delete|unlink)|FileUtils\.(?:rm\w*|remove\w*)|(?<!\.)(?:unlink|rm|remove)`,
   copy: String.raw`(?:copyFile|cp|symlink|copy)Sync|copyFile|(?:fs|fsp|promises)\.cp|shutil\.copy\w*|os\.(?:sym)?link|FileUtils\.(?:cp\w*|copy\w*|ln\w*)|urlretrieve`,
   move: String.raw`(?:rename|move)Sync|(?:fs|fsp|promises|os|File|Deno)\.rename|os\.replace|shutil\.move|FileUtils\.(?:mv|move)|(?<!\.)rename`,
   folder: String.raw`(?:mkdir|rmdir)Sync|(?:fs|os|Dir)\.(?:mkdir|makedirs|rmdir)|FileUtils\.mkdir\w*|(?<!\.)mkdir`,
   open: String.raw`(?:File|io|codecs|gzip|tarfile|fs|CSV)\.open|File\.new|openSync|ZipFile|(?<!\.)f?open`,
   edit: String.raw`fileinput\.(?:input|FileInput)`,
-  run: String.raw`os\.(?:system|popen)|subprocess\.(?:run|call|check_call|check_output|Popen)|(?:pty|pexpect)\.spawn|(?:exec|execFile|spawn)Sync|shell_exec|(?<!\.)(?:system|spawn)`,
+  run: String.raw`os\.(?:system|popen)|subprocess\.(?:run|call|check_call|check_output|Popen)|(?:pty|pexpect)\.spawn|(?:exec|execFile|spawn)Sync|shell_exec|(?:child_process|cp)\.(?:exec|execFile|spawn)|(?<!\.)(?:system|spawn)`,
   chdir: String.raw`(?:os|process|Dir)\.chdir`,
 };
 /** Methods of Python's `Path`, which stands before them in place of a first argument. */
@@ -24,18 +25,24 @@ const METHODS: Record<string, Deed> = {
   touch: 'write',
   unlink: 'remove',
   rename: 'move',
+  rmdir: 'folder',
+  chmod: 'write',
+  symlink_to: 'write',
   mkdir: 'folder',
   open: 'open',
 };
-const OWNER = /(?:[\w.]*\((?:[^()\n]|\([^()\n]*\))*\)|\w+)$/;
+/** Strings and streams have methods of these names too, so they count only straight after a path is made. */
+const DIRECT_METHODS: Record<string, Deed> = { replace: 'move', write: 'write', delete: 'remove' };
+const MADE_PATH = /^(?:pathlib\.)?(?:Path|Pathname(?:\.new)?)\([^()]*\)$/;
+const OWNER = /(?:[\w.]|\((?:[^()\n]|\([^()\n]*\))*\))+$/;
 
 /** Records the writes and commands that a script plainly holds. */
 export function readInlineCode(source: string, interpreter: string, args: string[], outer: Scope): void {
   const scope = outer.fork();
-  const code = new Code(source, !/^(?:py|perl|ruby)/.test(interpreter), args, scope.line);
+  const code = new Code(source, !/^(?:py|perl|ruby|Rscript|rails|runner)/.test(interpreter), args, scope.line);
   const functions = Object.entries(FUNCTIONS).map(([deed, names]) => `(?<${deed}>${names})`);
   const calls = new RegExp(
-    `\\b(?:${functions.join('|')})(?:\\(| +(?=["$\\w]))|\\.(${Object.keys(METHODS).join('|')})\\(`,
+    `\\b(?:${functions.join('|')})(?:\\(| +(?=["$\\w]))|\\.(${Object.keys({ ...METHODS, ...DIRECT_METHODS }).join('|')})\\(`,
     'g',
   );
   for (const match of code.text.matchAll(calls)) {
@@ -43,10 +50,11 @@ export function readInlineCode(source: string, interpreter: string, args: string
     const expressions = code.listAt(match.index + match[0].length);
     const values: Values = (expression) => code.values(expression, match.index);
     if (deed && !code.functions.has(name)) perform(deed as Deed, expressions, values, scope);
-    if (deed || !interpreter.startsWith('py')) continue;
+    if (deed || !/^(?:py|ruby)/.test(interpreter)) continue;
     const owner = OWNER.exec(code.text.slice(Math.max(0, match.index - 200), match.index))?.[0] ?? '';
-    const isPath = !values(owner)[0]?.startsWith(HOLE);
-    if (isPath) perform(METHODS[match.at(-1) as string] as Deed, [owner, ...expressions], values, scope);
+    const called = match.at(-1) as string;
+    const method = METHODS[called] ?? (MADE_PATH.test(owner) ? DIRECT_METHODS[called] : undefined);
+    if (method && !values(owner)[0]?.startsWith(HOLE)) perform(method, [owner, ...expressions], values, scope);
   }
 }
 
@@ -60,7 +68,7 @@ function perform(deed: Deed, expressions: string[], values: Values, scope: Scope
   if (deed === 'edit' && expressions.some((each) => /^inplace\s*=\s*(?:True|1)/.test(each))) write(values(first));
   if (deed === 'folder') write(values(first), 'folder');
   if (deed === 'remove' || deed === 'move') write(values(first), 'entry');
-  if (deed === 'copy' || deed === 'move') write(values(second));
+  if (deed === 'copy' || deed === 'move' || deed === 'save') write(values(second));
   if (deed === 'chdir') scope.changeDirectory(values(first)[0] ?? HOLE);
   if (deed === 'open') write(opened(expressions, values));
   if (deed === 'run') {

@@ -1,5 +1,5 @@
 import type { Action, Call } from '../shell/call.ts';
-import { beforeWildcard, HOLE, isShown } from '../shell/holes.ts';
+import { beforeWildcard, HOLE, isShown, SOME_FILE } from '../shell/holes.ts';
 import { lists } from '../shell/options.ts';
 
 export function nothing(): void {}
@@ -32,7 +32,7 @@ export function writesOperand(place: number): Action {
 
 /** Changes the files and folders that it is given, which may be patterns for it to expand. With none it filters. */
 export function edits(call: Call): void {
-  for (const path of targets(call)) call.scope.write(path);
+  for (const path of targets(call)) call.scope.write(inPlaceTarget(path));
 }
 
 /** As `edits`, but with no path it takes the working directory. */
@@ -75,6 +75,11 @@ export function both(first: Action, second: Action): Action {
   };
 }
 
+/** A file that is edited in place is there already, so one that the text does not show is taken for the project's. */
+export function inPlaceTarget(word: string): string {
+  return word === HOLE ? SOME_FILE : word;
+}
+
 export function looksLikeFile(word: string): boolean {
   return /\.[a-z][a-z0-9]{0,9}$/i.test(word) && !/[=\s]|:\/\//.test(word);
 }
@@ -90,4 +95,13 @@ function targets({ paths, following, scope, program }: Call): string[] {
   const likely = given.filter(isPath);
   const named = likely.length === 0 && program.does === edits ? given.slice(-1) : likely;
   return named.map((word) => (scope.exists(word) ? word : beforeWildcard(word.replace(/\/\.\.\.$/, ''))));
+}
+
+/** Prints names of files that lie under these paths. */
+export function printsPaths(call: Call, paths: string[]): void {
+  const under = (path: string): string => {
+    const start = beforeWildcard(path);
+    return !isShown(start) || (call.scope.exists(start) && !call.scope.isFolder(start)) ? start : `${start}/${HOLE}`;
+  };
+  call.print(paths.length > 0 ? paths.map(under).join('\n') : SOME_FILE);
 }

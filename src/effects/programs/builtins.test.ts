@@ -28,4 +28,6 @@ tableExamples(BUILTINS, [
   ['eval "echo x > a.txt"', 'write a.txt'],
   ["source <(echo 'rm README.md')", 'write README.md'],
   ['mktemp docs/x.XXXX', 'unnamed docs'],
+  ['date > "$(date +%F).txt"', 'unnamed .'],
+  ['mkdir -p docs/a && cd "$_" && touch b.md', 'folder docs/a; write docs/a/b.md'],
 ]);

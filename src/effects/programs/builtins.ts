@@ -24,6 +24,7 @@ export const BUILTINS: Table = {
   },
   'read mapfile readarray': { takes: '-d -n -N -p -u', does: read },
   'let getopts alias': nothing,
+  'date uuidgen': (call) => call.print(SOME_FILE),
   which: (call) => printPath(call, String),
   echo: { stops: true, does: echo },
   printf: { stops: true, takes: '-v', does: printf },

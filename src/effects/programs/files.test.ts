@@ -57,4 +57,8 @@ tableExamples(FILES, [
   ['rclone sync remote:a docs', 'write docs'],
   ['mv .git/hooks/pre-commit /tmp/', 'write .git/hooks/pre-commit; git skips-hooks; write outside'],
   ['aws s3 cp s3://bucket/a.json -', ''],
+  ['gcloud storage cp gs://b/a.json docs', 'write docs/a.json'],
+  ['aws s3api get-object --bucket b --key k a.json', 'write a.json'],
+  ['mkcert -cert-file a.pem -key-file k.pem localhost', 'write a.pem; write k.pem'],
+  ['setfacl -m u:a:r README.md', 'write README.md'],
 ]);

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { entryKind } from '../resolve-path.ts';
 import type { Call, Program, Table } from '../shell/call.ts';
 import { HOLE, isShown } from '../shell/holes.ts';
-import { changes, generates, nothing, writes } from './actions.ts';
-import { harms } from './git-harms.ts';
+import { changes, generates, nothing, writes, writesOperand } from './actions.ts';
 import { patches } from './patch.ts';
+import { noteGitFolder, remove, removes } from './removal.ts';
 
 const TARGETED: Program = { takes: '-t --target-directory -S --suffix' };
 
@@ -33,7 +33,14 @@ export const FILES: Table = {
     dry: '-n --dry-run --list-only',
     does: syncs,
   },
-  aws: { dry: '--dryrun', sub: { s3: { sub: { 'cp sync mv': syncs } } } },
+  aws: {
+    dry: '--dryrun',
+    sub: {
+      s3: { sub: { 'cp sync mv': { takes: '--exclude --include --profile --region', does: syncs } } },
+      s3api: { sub: { 'get-object': writesOperand(-1) } },
+    },
+  },
+  gcloud: { sub: { storage: { sub: { 'cp mv rsync': syncs } } } },
   'gsutil rclone': { dry: '-n --dry-run', sub: { 'cp mv rsync copy sync': syncs } },
   scp: { takes: '-i -P -o -F -J', does: syncs },
   'rename prename': { takes: '-e', dry: '-n --dry-run --no-act --nono', does: renames },
@@ -53,6 +60,8 @@ export const FILES: Table = {
     unless: '-l -y -F -R',
     does: (call) => changes(...call.values('-f').flatMap((key) => [key, `${key}.pub`]))(call),
   },
+  mkcert: { whole: true, output: '-cert-file -key-file', unless: '-cert-file -install -CAROOT', does: generates },
+  setfacl: { takes: '-m -x -M -X', does: writes },
   openssl: { whole: true, output: '-out -keyout', does: nothing },
   gpg: {
     output: '-o --output',
@@ -61,25 +70,6 @@ export const FILES: Table = {
     does: generates,
   },
 };
-
-function removes(call: Call): void {
-  for (const path of call.paths) remove(call, path);
-}
-
-function remove(call: Call, path: string): void {
-  call.scope.write(path, 'entry');
-  noteGitFolder(call, path);
-}
-
-/** Taking away `.git` or a hook does what git safety is there to stop, without running git. */
-function noteGitFolder(call: Call, path: string): void {
-  if (!path.includes('.git')) return;
-  const real = call.scope.resolve(path);
-  const isHere = `${call.scope.resolve(call.scope.line.start)}/`.startsWith(real.replace(/\.git(?:\/.*)?$/, ''));
-  if (!isHere || !call.scope.exists(real)) return;
-  if (/\/\.git(?:\/(?:objects|refs|logs))?$/.test(real)) harms(call, 'repository', `${call.name} of .git`);
-  else if (/\/\.git\/hooks(?:\/[^.]+)?$/.test(real)) harms(call, 'hooks', `${call.name} of a git hook`);
-}
 
 function makesFolders({ scope, paths }: Call): void {
   for (const path of paths) {

@@ -7,6 +7,8 @@ import { printBranch, repositoryRoot } from './git-reads.ts';
 
 const CONCLUDES = '--continue --abort --skip --quit';
 const LISTS = '-l --list --contains --no-contains --merged --no-merged --points-at';
+/** No shorter than the two weeks for which git keeps lost objects anyway. */
+const OLD_ENOUGH = /^(?:never|(?:[2-9]|\d{2,})\Wweeks|\d+\W(?:month|year))/;
 const SEQUENCE: Program = {
   abbreviates: `${CONCLUDES} --no-verify --no-commit`,
   takes: '-m -X --message --mainline --strategy --strategy-option',
@@ -44,7 +46,7 @@ export const GIT_HISTORY: Table = {
   gc: {
     abbreviates: '--prune',
     does: (call) =>
-      call.has('--prune') && call.value('--prune') !== 'never'
+      call.values('--prune').some((age) => !OLD_ENOUGH.test(age))
         ? harms(call, 'recovery', 'git gc --prune')
         : local(call),
   },
@@ -62,7 +64,12 @@ export const GIT_HISTORY: Table = {
     does: nothing,
     sub: { 'add remove rm rename set-url set-head set-branches prune update append edit copy': local },
   },
-  'init repack maintenance pack-refs replace write-tree commit-tree rerere': local,
+  repack: {
+    when: '--unpack-unreachable --cruft-expiration',
+    does: harmful('recovery', 'git repack with an expiry'),
+    otherwise: local,
+  },
+  'init maintenance pack-refs replace write-tree commit-tree rerere': local,
   'pull-request': ({ scope }) => scope.git({ action: 'publish', verb: 'request' }),
   subtree: {
     takes: '-P --prefix -m',
@@ -74,6 +81,7 @@ export const GIT_HISTORY: Table = {
   lfs: {
     sub: {
       'ls-files status env version': nothing,
+      prune: { when: '-f --force', does: harmful('recovery', 'git lfs prune --force'), otherwise: local },
       'track untrack': (call) => call.operands.length > 0 && changes('.gitattributes')(call),
       migrate: {
         sub: {
@@ -141,7 +149,7 @@ function fetch(call: Call): void {
 }
 
 function branch(call: Call): void {
-  const isForced = call.has('-D -M -C -f --force') && !call.has('-r --remotes');
+  const isForced = call.operands.length > 0 && call.has('-D -M -C -f --force') && !call.has('-r --remotes');
   const deletes = call.has('-d -D --delete');
   if (isForced) harms(call, 'branch', deletes ? 'git branch -D' : 'git branch --force');
   else if (call.has('--show-current')) printBranch(call);
@@ -161,7 +169,18 @@ function config(call: Call): void {
   const sets = value !== undefined || verb === 'unset' || call.has('--unset --unset-all --remove-section');
   if (!sets || verb === 'get') return;
   const file = call.value('-f --file');
-  if (/^core\.hookspath$/i.test(key)) harms(call, 'hooks', 'git config core.hooksPath');
+  if (/^core\.hookspath$/i.test(key)) setsHooksPath(call, value);
   else if (file !== undefined) call.scope.write(file);
-  else local(call);
+  else {
+    call.scope.line.gitSettings.push(`${key}=${value ?? ''}`);
+    local(call);
+  }
+}
+
+/** Pointing git at a folder that holds hooks is how a project installs them. */
+function setsHooksPath(call: Call, folder: string | undefined): void {
+  const holdsHooks =
+    folder && ['pre-commit', 'commit-msg', 'pre-push'].some((hook) => call.scope.exists(`${folder}/${hook}`));
+  if (holdsHooks) local(call);
+  else harms(call, 'hooks', 'git config core.hooksPath');
 }

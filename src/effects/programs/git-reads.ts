@@ -3,11 +3,13 @@ import { readText } from '../../base/files.ts';
 import { entryKind } from '../resolve-path.ts';
 import type { Call, Table } from '../shell/call.ts';
 import { HOLE, SOME_FILE } from '../shell/holes.ts';
-import { nothing, writesOperand } from './actions.ts';
-import { printsPaths } from './searches.ts';
+import { nothing, printsPaths, writesOperand } from './actions.ts';
 
 /** What `git diff` is taken to print when it shows uncommitted work. */
 export const UNCOMMITTED = `${HOLE}uncommitted`;
+
+/** Stands for the name of a file that git does not track. */
+export const UNTRACKED = `${HOLE}untracked`;
 
 const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'AUTO_MERGE', 'rebase-merge', 'rebase-apply'];
 
@@ -21,7 +23,7 @@ export const GIT_READS: Table = {
     output: '--output',
     does: diff,
   },
-  'ls-files': { takes: '-x', does: (call) => printsPaths(call, call.paths) },
+  'ls-files': { takes: '-x', does: listFiles },
   'rev-parse': revParse,
   grep: { leading: '-e -f', takes: '-A -B -C -m', does: grep },
   archive: { output: '-o --output', does: nothing },
@@ -32,6 +34,11 @@ export const GIT_READS: Table = {
     does: ({ scope }) => scope.write('.', 'unnamed'),
   },
 };
+
+function listFiles(call: Call): void {
+  printsPaths(call, call.paths);
+  if (call.has('-o --others') && !call.has('-i --ignored')) call.print(call.printed.replaceAll(HOLE, UNTRACKED));
+}
 
 function diff(call: Call): void {
   if (call.has('--name-only')) call.print(SOME_FILE);

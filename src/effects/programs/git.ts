@@ -13,6 +13,13 @@ const RUNS_HOOKS = 'commit push merge pull rebase am cherry-pick revert';
 const HOOKS_OFF =
   /^(?:(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE|SKIP_SIMPLE_GIT_HOOKS|PREK_SKIP)=(?!0$).|GIT_CONFIG_\w+=.*core\.hookspath)/i;
 
+/** Settings that act as an option of a command. */
+const IMPLIED: [verb: string, setting: RegExp, option: string][] = [
+  ['push', /^remote\..+\.mirror(?:=true)?$/i, '--mirror'],
+  ['push', /^remote\..+\.push=\+/i, '--force'],
+  ['gc', /^gc\.(?:prune|reflog)expire\w*=(?!never)/i, '--prune=now'],
+];
+
 export const GIT_COMMANDS: Table = { ...GIT_READS, ...GIT_FILES, ...GIT_HISTORY };
 
 export const GIT: Table = {
@@ -26,7 +33,7 @@ function git(call: Call): void {
   call.scope = call.scope.fork();
   const tree = workTree(call);
   if (tree !== undefined) call.scope.changeDirectory(tree);
-  const settings = call.values('-c --config-env');
+  const settings = [...call.scope.line.gitSettings, ...call.values('-c --config-env')];
   const command = lookUp(GIT_COMMANDS, verb);
   if (!command) {
     runAlias(call, settings);
@@ -34,7 +41,9 @@ function git(call: Call): void {
   }
   const { effects } = call.scope.line;
   const before = effects.length;
-  if (args[0] !== '-h') call.readAs({ abbreviates: '', ...command }, args, verb);
+  const implied = IMPLIED.filter(([name, setting]) => name === verb && settings.some((each) => setting.test(each)));
+  if (args[0] !== '-h')
+    call.readAs({ abbreviates: '', ...command }, [...implied.map(([, , option]) => option), ...args], verb);
   if (effects.length === before || !lists(RUNS_HOOKS, verb)) return;
   const variables = [...call.scope.variables].map(([name, value]) => `${name}=${value[0]}`);
   const cause = settings.some((setting) => /^core\.hookspath/i.test(setting))
@@ -55,7 +64,7 @@ function runAlias(call: Call, settings: string[]): void {
   const defines = (setting: string): boolean => setting.toLowerCase().startsWith(prefix);
   const alias = settings.findLast(defines)?.slice(prefix.length);
   const others = settings.filter((setting) => !defines(setting)).map((setting) => `-c ${shellWord(setting)}`);
-  if (alias === undefined) call.readAs(UNLISTED, args);
+  if (alias === undefined) call.readAs(UNLISTED, args, `git-${verb}`);
   else
     call.runBash(
       [...(alias.startsWith('!') ? [alias.slice(1)] : ['git', ...others, alias]), ...args.map(shellWord)].join(' '),

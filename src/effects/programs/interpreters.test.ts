@@ -92,4 +92,23 @@ tableExamples(INTERPRETERS, [
   ["ruby -i -ne 'print unless /x/' README.md", 'write README.md'],
   [`perl -pi -e 's/system "rm a"/b/g' README.md`, 'write README.md'],
   [`node -e "require('fs').unlink('README.md', () => {})"`, 'write README.md; unknown'],
+  ["python3 - <<E\na, b = 'README.md', 'b.md'\nopen(b, 'w')\nE", 'write b.md; unknown'],
+  [
+    "python3 - <<E\nfiles = {'a.md': '1', 'b.md': '2'}\nfor p, t in files.items():\n  open(p, 'w')\nE",
+    'write a.md; write b.md; unknown',
+  ],
+  ["python3 - <<E\nfor p, t in [('a.md', 'x.md')]:\n  open(p, 'w')\nE", 'write a.md; unknown'],
+  ["python3 - <<E\np: Path = Path('a.md')\np.write_text('')\nE", 'write a.md; unknown'],
+  ["python3 - <<E\nPath('docs').joinpath('a.md').with_suffix('.txt').touch()\nE", 'write docs/a.txt; unknown'],
+  ["python3 - <<E\np = Path('docs/a.md')\n(p.parent / 'b.md').touch()\nE", 'write docs/b.md; unknown'],
+  ["python3 - <<E\nPath('a.md').replace('b.md')\nE", 'write a.md; write b.md; unknown'],
+  ["python3 - <<E\ns = 'a.md'\ns.replace('a', 'b')\nPath('a.md').read_text().replace('a', 'b')\nE", 'unknown'],
+  ["python3 - <<E\ntree.write('pom.xml')\nE", 'write pom.xml; unknown'],
+  [
+    "node -e \"for (const [f, t] of Object.entries({ 'a.md': 1 })) fs.writeFileSync(require('path').join(__dirname, f), t)\"",
+    'write a.md; unknown',
+  ],
+  ["node -e \"require('child_process').exec('touch a.md')\"", 'write a.md; unknown'],
+  ['ruby -e \'Pathname.new("a.md").write(1)\'', 'write a.md; unknown'],
+  ['Rscript -e \'write.csv(x, "a.csv")\'', 'write a.csv; unknown'],
 ]);

@@ -1,7 +1,7 @@
 import { readInlineCode } from '../inline/read-inline-code.ts';
 import type { Action, Call, Table } from '../shell/call.ts';
 import { HOLE } from '../shell/holes.ts';
-import { generates, reads, runs } from './actions.ts';
+import { generates, inPlaceTarget, reads, runs } from './actions.ts';
 import { runsScript } from './tasks.ts';
 
 /** Perl's `s/old/new/`, whose two halves are text unless a flag `e` follows. */
@@ -21,6 +21,7 @@ export const INTERPRETERS: Table = {
     otherwise: runsCode('-e --eval -p --print -pe'),
   },
   'perl ruby': { stops: true, takes: '-e -E -r -I', joins: '-i -M -m -F -C -x', dry: '-c', does: lineEditor },
+  'Rscript lua luajit': { stops: true, takes: '-e', does: runsCode('-e') },
   php: { stops: true, takes: '-r -d', dry: '-l', does: runsCode('-r') },
 };
 
@@ -59,7 +60,8 @@ function lineEditor(call: Call): void {
   const files = code ? call.operands : call.operands.slice(1);
   const suffix = call.value('-i');
   if (call.has('-i')) {
-    for (const path of files.flatMap((file) => (suffix ? [file, file + suffix] : file))) call.scope.write(path);
+    for (const path of files.map(inPlaceTarget).flatMap((file) => (suffix ? [file, file + suffix] : file)))
+      call.scope.write(path);
   } else if (code && call.has('-n -p')) reads(call);
   if (code === '') runsCode('')(call);
   else {

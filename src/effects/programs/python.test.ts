@@ -82,4 +82,10 @@ tableExamples(PYTHON, [
   ['poetry version minor', 'write pyproject.toml'],
   ['pytest --inline-snapshot=fix', 'unnamed .; unknown'],
   ['isort -rc scripts', 'write scripts'],
+  ['isort -d scripts', ''],
+  ['uv sync -U', 'write uv.lock; unknown'],
+  ['nbqa isort a.ipynb', 'write a.ipynb'],
+  ['monkeytype apply app', 'unnamed .'],
+  ['pybabel compile -d locales', 'unknown; unnamed locales'],
+  ['pytest --html=docs/a.html', 'unknown; write docs/a.html'],
 ]);

@@ -31,6 +31,8 @@ export const PYTHON: Table = {
       pip: { sub: { compile: COMPILE, 'list show freeze tree check': nothing } },
       python: { sub: { pin: changes('.python-version'), 'list find': nothing } },
       format: { dry: '--diff', does: rewrites },
+      sync: { when: '-U --upgrade -P --upgrade-package', does: changesLockfile(UV), otherwise: runs },
+      venv: { takes: '-p', does: (call) => (call.paths.length > 0 ? scaffolds() : runs)(call) },
     }),
     chdir: '--directory',
     takes: '--package --project --python',
@@ -55,10 +57,10 @@ export const PYTHON: Table = {
     does: ({ scope, paths }) =>
       scope.write(paths[0]?.endsWith('.in') ? paths[0].replace(/in$/, 'txt') : 'requirements.txt'),
   },
-  'black blue isort pycln mdformat djhtml': {
+  'black blue isort pycln mdformat djhtml darker pyink': {
     whole: true,
     takes: `${CONFIG} -l -t -p --line-length --profile`,
-    dry: '--check --check-only --diff -c --code --stdout',
+    dry: '--check --check-only --diff -c -d --code --stdout',
     does: edits,
   },
   'pyupgrade reorder-python-imports add-trailing-comma django-upgrade nbstripout flynt': edits,
@@ -82,7 +84,7 @@ export const PYTHON: Table = {
   'json.tool': { takes: '--indent', does: writesOperand(1) },
   'pytest py.test': testRunner('--force-regen --regen-all --inline-snapshot', {
     takes: '-k -m -o -p -c',
-    output: '--junitxml --junit-xml',
+    output: '--junitxml --junit-xml --html --json-report-file --report-log --log-file',
   }),
   coverage: { sub: { report: nothing, 'xml json lcov': { output: '-o' }, html: { fills: '-d' } } },
   'venv virtualenv': { takes: '-p --python --prompt', does: scaffolds() },
@@ -100,6 +102,9 @@ export const PYTHON: Table = {
     dry: '-n --dry-run --print --draft',
     does: generates,
   },
+  nbqa: WRAPPER,
+  monkeytype: { sub: { apply: generates } },
+  pybabel: { output: '-o --output-file', sub: { 'init update compile': { fills: '-d' } } },
   copier: { sub: { copy: scaffolds(1), update: generates } },
   'sphinx-build': { takes: '-b -M -D -c -d', does: scaffolds(1) },
   'sphinx-apidoc stubgen pdoc': { fills: '-o' },

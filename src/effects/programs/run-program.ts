@@ -3,14 +3,25 @@ import { HOLE, isShown } from '../shell/holes.ts';
 import type { Input, Scope } from '../shell/scope.ts';
 import { ARCHIVES } from './archives.ts';
 import { BUILTINS } from './builtins.ts';
-import { COMPILED } from './compiled.ts';
+import { CONTAINERS } from './containers.ts';
+import { DATABASES } from './databases.ts';
+import { DOTNET } from './dotnet.ts';
 import { FILES } from './files.ts';
 import { FORGES } from './forges.ts';
 import { GIT } from './git.ts';
+import { GO_TOOLS } from './go.ts';
+import { INFRASTRUCTURE } from './infrastructure.ts';
 import { INTERPRETERS } from './interpreters.ts';
-import { NODE } from './node.ts';
-import { OTHERS } from './others.ts';
+import { JVM } from './jvm.ts';
+import { LANGUAGES } from './languages.ts';
+import { MEDIA } from './media.ts';
+import { NATIVE } from './native.ts';
+import { NODE_PACKAGES } from './node-packages.ts';
+import { NODE_TOOLS } from './node-tools.ts';
+import { PHP } from './php.ts';
 import { PYTHON } from './python.ts';
+import { RUBY } from './ruby.ts';
+import { RUST } from './rust.ts';
 import { SEARCHES } from './searches.ts';
 import { STRANGER } from './stranger.ts';
 import { TASKS } from './tasks.ts';
@@ -22,17 +33,28 @@ const FAMILIES: Table[] = [
   GIT,
   BUILTINS,
   TEXT,
+  MEDIA,
   SEARCHES,
   FILES,
-  NODE,
+  NODE_PACKAGES,
+  NODE_TOOLS,
   WRAPPERS,
   INTERPRETERS,
   PYTHON,
-  COMPILED,
+  GO_TOOLS,
+  RUST,
+  NATIVE,
+  JVM,
+  DOTNET,
+  LANGUAGES,
   TASKS,
   ARCHIVES,
   FORGES,
-  OTHERS,
+  RUBY,
+  PHP,
+  INFRASTRUCTURE,
+  DATABASES,
+  CONTAINERS,
 ];
 
 const SWARM = /(?:^|\/)(?:(?:agent-)?swarm|swarm\.(?:cjs|ts))$/;
@@ -48,7 +70,7 @@ export function runProgram([word, ...args]: string[], scope: Scope, input?: Inpu
   const own = SWARM.test(path) ? 'swarm' : CLIENT.test(path) ? 'claude' : undefined;
   const name = path.slice(path.lastIndexOf('/') + 1);
   const known = INSTALLED.test(path) ? findProgram(name) : undefined;
-  const onlyAsks = args.length === 1 && /^(?:--version|-version|--help)$/.test(args[0] as string);
+  const onlyAsks = args.length === 1 && /^(?:--version|-version|--help|-h)$/.test(args[0] as string);
   if (own) {
     scope.emit({ kind: 'own', program: own, args: args.map((arg) => (isShown(arg) ? arg : null)) });
     if (own === 'claude' && !onlyAsks) scope.unknown();

@@ -1,6 +1,7 @@
 import type { Call, Table } from '../shell/call.ts';
-import { beforeWildcard, HOLE, isShown, SOME_FILE } from '../shell/holes.ts';
-import { nothing, rewrites, selects } from './actions.ts';
+import { SOME_FILE } from '../shell/holes.ts';
+import { nothing, printsPaths, rewrites, selects } from './actions.ts';
+import { remove } from './removal.ts';
 
 const CONTEXT = '-A -B -C -m --after-context --before-context --context --max-count';
 const FIND_RUNS = /^-(?:exec|execdir|ok|okdir)$/;
@@ -28,15 +29,6 @@ export const SEARCHES: Table = {
     printsPaths(call, !call.has('-d') && call.paths.some((path) => call.scope.isFolder(path)) ? [] : call.paths),
   tree: { output: '-o', takes: '-L -I -P', does: nothing },
 };
-
-/** Prints names of files that lie under these paths. */
-export function printsPaths(call: Call, paths: string[]): void {
-  const under = (path: string): string => {
-    const start = beforeWildcard(path);
-    return !isShown(start) || (call.scope.exists(start) && !call.scope.isFolder(start)) ? start : `${start}/${HOLE}`;
-  };
-  call.print(paths.length > 0 ? paths.map(under).join('\n') : SOME_FILE);
-}
 
 function search(call: Call, given: string[], isRecursive: boolean): void {
   const paths = given.length > 0 ? given : call.input?.file ? [call.input.file] : isRecursive ? ['.'] : [];
@@ -70,7 +62,7 @@ function find(call: Call): void {
   const found = listing.split('\n');
   for (let at = 0; at < args.length; at++) {
     const word = args[at] as string;
-    if (word === '-delete') for (const path of found) scope.write(path, 'entry');
+    if (word === '-delete') for (const path of found) deletes(call, path, args);
     else if (/^-(?:fprint[0f]?|fls)$/.test(word)) scope.write(args[++at] ?? '');
     else if (/^-i?(?:name|path|regex)$/.test(word)) at++;
     else if (FIND_RUNS.test(word)) {
@@ -80,6 +72,12 @@ function find(call: Call): void {
     }
   }
   call.print(listing);
+}
+
+/** With a test of names it takes only some files, as in clearing git's stale locks. */
+function deletes(call: Call, path: string, args: string[]): void {
+  if (args.includes('-name')) call.scope.write(path, 'entry');
+  else remove(call, path);
 }
 
 function runOn(call: Call, words: string[], path: string, isInFolder: boolean): void {

@@ -5,9 +5,11 @@ import { harms } from './git-harms.ts';
 import { FIXES } from './stranger.ts';
 
 const REWRITING_NAME =
-  /(?:^|[:_.-])(?:format|fmt|fix|autofix|prettify|codemod|codegen|auto_?correct|update[:_-]?snap(?:shot)?s?|snap(?:shot)?s?[:_-]update|spotless\w*:?apply|(?:ktlint|ktfmt|license:?)format\w*|rewrite:?run)(?:$|[:_.-])|^(?:prettier:write|tidy|generate|wrapper)$|^(?:versions:(?:set|use|update)|archetype:generate|release:prepare|app:update|credentials:edit|wrapper:)/i;
+  /(?:^|[:_.-])(?:format|fmt|fix|autofix|prettify|codemod|codegen|auto_?correct|update[:_-]?snap(?:shot)?s?|snap(?:shot)?s?[:_-]update|spotless[\w-]*:?apply|lintfix|sortpom:sort|update\w*baseline|apidump|(?:ktlint|ktfmt|license:?)format\w*|rewrite:?run)(?:$|[:_.-])|^(?:prettier:write|tidy|generate|wrapper)$|^(?:versions:(?:set|use|update)|archetype:generate|release:prepare|app:update|credentials:edit|wrapper:)/i;
 const CHECKING_NAME =
-  /check|verify|validate|dry|diff|(?:^|[:_-])(?:ci|list)$|^(?:test|lint)[:_-](?:format|fmt)$|(?:format|fmt)[:_-](?:test|lint)$/i;
+  /check|verify|validate|dry|diff(?!plug)|(?:^|[:_-])(?:ci|list)$|^(?:test|lint)[:_-](?:format|fmt)$|(?:format|fmt)[:_-](?:test|lint)$/i;
+const FIXING_HOOK = /black|isort|prettier|pyupgrade|format|fmt|fixer|trailing-whitespace/;
+const UPDATING_VARIABLE = /^(?:UPDATE_(?:SNAPSHOTS?|GOLDENS?|EXPECT)|(?:INSTA|SNAPSHOTS?)_UPDATE|TRYBUILD)$/;
 
 /** Task runners. What a task does is not shown, but its name or a flag may say plainly that it rewrites files. */
 export const TASKS: Table = {
@@ -20,7 +22,7 @@ export const TASKS: Table = {
   lerna: { does: runsTasks, sub: { 'version create init': generates } },
   'just task rake invoke mage turbo moon run-s run-p npm-run-all': {
     takes: '-f --filter --scope',
-    dry: '-n --dry-run --dry -l --list -T --summary',
+    dry: '-n --dry-run --dry -l --list -T --summary --show',
     does: runsTasks,
   },
   'tox nox': { takes: '-e -s', does: (call) => tasks(call, call.values('-e -s')) },
@@ -36,9 +38,9 @@ export const TASKS: Table = {
     when: '--write-locks',
     does: generates,
     otherwise: runsTasks,
-    sub: { init: generates },
+    sub: { init: generates, help: runs },
   },
-  'mvn mvnw': { whole: true, takes: '-pl -f -P', does: runsTasks },
+  'mvn mvnw': { whole: true, takes: '-pl -f -P', output: '-DoutputFile -Doutput', does: runsTasks },
   'sbt mill': (call) => (call.operands.some((task) => /^scalafmt(?:All|Sbt)?$/.test(task)) ? generates : runs)(call),
   cmake: { fills: '-B', does: cmake },
   'pre-commit prek lefthook husky': {
@@ -46,6 +48,7 @@ export const TASKS: Table = {
       autoupdate: ({ scope }) => scope.write('.pre-commit-config.yaml'),
       'init add': generates,
       uninstall: uninstallsHooks,
+      run: (call) => (FIXING_HOOK.test(call.operands[0] ?? '') ? generates : runs)(call),
     },
   },
   'lint-staged': generates,
@@ -57,6 +60,7 @@ export function runsScript(call: Call): void {
 }
 
 function runsTasks(call: Call): void {
+  if (call.name === 'rake') writesSchema(call);
   tasks(
     call,
     call.operands.filter((word) => !/^\w+=/.test(word)),
@@ -68,20 +72,35 @@ export function tasks(call: Call, names: string[]): void {
   const flagged = (list: string): boolean => list.split(' ').some((flag) => flags.includes(flag));
   const byName = names.some((name) => REWRITING_NAME.test(name) && !CHECKING_NAME.test(name));
   const updates = names.some((name) => /test|jest/.test(name)) && flagged('-u --update');
-  const rewrites = byName || updates || flagged(FIXES);
-  if (rewrites && !flagged('--check --dry-run --list-different')) generates(call);
+  const rewrites = byName || updates || flagged(FIXES) || updatesByVariable(call);
+  if (rewrites && !flagged('--check --dry-run --list-different -l --diff --help -h')) generates(call);
   runs(call);
 }
 
 /** A test runner that rewrites its snapshots with one of these options. They lie beside the tests. */
 export function testRunner(updates: string, rest: Program = {}): Program {
-  const does = (call: Call): void => {
+  const rewrite = (call: Call): void => {
     const tests = call.paths.filter((path) => call.scope.exists(path));
     for (const path of tests) call.scope.write(call.scope.isFolder(path) ? path : posix.dirname(path), 'unnamed');
     if (tests.length === 0) generates(call);
     runs(call);
   };
-  return { ...rest, when: `${updates} ${FIXES}`, does, otherwise: runs };
+  return {
+    ...rest,
+    does: (call) => (call.has(`${updates} ${FIXES}`) || updatesByVariable(call) ? rewrite : runs)(call),
+  };
+}
+
+function updatesByVariable({ scope }: Call): boolean {
+  return [...scope.variables].some(
+    ([name, [value = '']]) => UPDATING_VARIABLE.test(name) && /^(?:1|true|yes|always|overwrite|all)$/.test(value),
+  );
+}
+
+/** Rails rewrites its schema file after a migration. */
+export function writesSchema({ scope, operands }: Call): void {
+  if (operands.some((task) => /^db:(?:migrate|rollback|schema:dump)(?!:status)/.test(task)))
+    scope.write('db/', 'unnamed');
 }
 
 function cmake(call: Call): void {

@@ -1,6 +1,6 @@
 import type { Call, Table } from '../shell/call.ts';
 import { HOLE } from '../shell/holes.ts';
-import { both, edits, nothing, reads, rewrites, runs, selects, writes, writesOperand } from './actions.ts';
+import { both, inPlaceTarget, nothing, reads, rewrites, runs, selects, writes, writesOperand } from './actions.ts';
 
 const SED_ADDRESS = String.raw`(?:^|[;{\n])[ \t]*(?:(?:\d+|\$|/(?:\\.|[^\\/\n])*/),?){0,2}!?[ \t]{0,8}`;
 const SED_SUBSTITUTION = String.raw`s([^\w\s\\])(?:(?:\\.|(?!\1)[^\\\n])*\1){2}[gpiI\d]*`;
@@ -39,6 +39,14 @@ export const TEXT: Table = {
     sub: { 'put delete': (call) => call.scope.write((call.value('-o') ?? call.value('-f') ?? '').replace(/^-$/, '')) },
   },
   'xmlstarlet xml': { when: '-L --inplace', does: writesOperand(-1) },
+  crudini: { when: '--set --del --merge', does: writesOperand(0) },
+  plutil: {
+    whole: true,
+    output: '-o',
+    when: '-replace -insert -remove -convert',
+    unless: '-o',
+    does: writesOperand(-1),
+  },
   xmllint: { output: '-o --output', does: nothing },
   mlr: { when: '-I', does: writesOperand(-1) },
   sd: {
@@ -54,18 +62,9 @@ export const TEXT: Table = {
   'dos2unix unix2dos mac2unix': { dry: '-i --info', when: '-n --newfile', does: writesOperand(-1), otherwise: writes },
   recode: { leading: '', does: writes },
   'ed ex vi vim nvim nano emacs': { takes: '-c -u -S -p --cmd --eval -f -l', unless: '-R', does: editor },
-  sqlite3: { whole: true, takes: '-cmd -separator', unless: '-readonly', does: sqlite },
-  pandoc: { output: '-o --output', does: nothing },
-  'convert magick ffmpeg pdftotext wkhtmltopdf': {
-    whole: true,
-    does: (call) => call.paths[0] !== 'identify' && writesOperand(-1)(call),
-  },
-  exiftool: (call) => call.args.some((word) => /^-[\w:]+[+-]?=/.test(word)) && writes(call),
-  gifsicle: { output: '-o', when: '-b --batch', does: writes },
-  'mogrify optipng oxipng jpegoptim strip': edits,
   'wc cut tr paste join comm column fold fmt expand unexpand rev diff cmp diff3 sdiff colordiff delta envsubst seq expr bc yes numfmt md5sum md5 sha1sum sha256sum sha512sum shasum cksum':
     nothing,
-  'stat file du df type whereis whoami id groups uname hostname date cal uptime free nproc printenv locale tty tput clear sleep ps pgrep top lsof netstat ss kill pkill killall getconf sw_vers lscpu man tldr cloc tokei scc uuidgen dig nslookup host ping nm objdump readelf ldd otool size ffprobe identify pbcopy pbpaste sync history':
+  'stat file du df type whereis whoami id groups uname hostname cal uptime free nproc printenv locale tty tput clear sleep ps pgrep top lsof netstat ss kill pkill killall getconf sw_vers lscpu man tldr cloc tokei scc dig nslookup host ping nm objdump readelf ldd otool size ffprobe identify pbcopy pbpaste sync history':
     nothing,
 };
 
@@ -104,7 +103,7 @@ function sed(call: Call): void {
   const operands = call.operands.slice(hasSuffixWord ? 1 : 0);
   const scripts = call.has('-e -f --expression --file') ? call.values('-e --expression') : operands.splice(0, 1);
   if (!inPlace) reads(call);
-  for (const path of inPlace ? operands : []) {
+  for (const path of inPlace ? operands.map(inPlaceTarget) : []) {
     call.scope.write(path);
     if (suffix) call.scope.write(path + suffix);
   }
@@ -146,13 +145,4 @@ function editor(call: Call): void {
   const files = call.paths.filter((word) => !word.startsWith('+'));
   if (saves) for (const path of files) call.scope.write(path);
   else call.scope.look('read', files);
-}
-
-function sqlite(call: Call): void {
-  const [database = '', ...statements] = call.paths;
-  const sql = statements.join('\n') || (call.input?.text ?? '');
-  const changesData = /(?:^|[;\n])\s*(?:insert|update|delete|create|drop|alter|replace|vacuum|\.import|\.read)\b/i.test(
-    sql,
-  );
-  if ((changesData || sql.startsWith(HOLE)) && database !== ':memory:') call.scope.write(database);
 }

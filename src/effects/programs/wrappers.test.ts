@@ -45,4 +45,6 @@ tableExamples(WRAPPERS, [
   ['rustup override set nightly && rustc -o app a.rs', 'unknown; write app'],
   ['bear -- make', 'write compile_commands.json; unknown'],
   ['echo a.md b.md | xargs -n 1 touch', 'write a.md; write b.md'],
+  ['dotenvx set A b -f .env.test', 'write .env.test'],
+  ['conda env export --file env.yml', 'write env.yml'],
 ]);

@@ -30,7 +30,11 @@ export const WRAPPERS: Table = {
   'timeout taskset chrt faketime': { stops: true, takes: '-s -k --signal --kill-after', does: wraps(1) },
   'env cross-env': { stops: true, takes: '-u --unset -S --split-string', chdir: '-C --chdir', does: withVariables },
   'sudo doas': { stops: true, takes: '-u -g -p -h --user --group', chdir: '-D --chdir', does: withVariables },
-  'dotenv dotenvx env-cmd': { ...WRAPPER, takes: '-e -f -c -v', sub: { run: WRAPPER } },
+  'dotenv dotenvx env-cmd': {
+    ...WRAPPER,
+    takes: '-e -f -c -v',
+    sub: { run: WRAPPER, 'set unset encrypt decrypt': (call) => call.scope.write(call.value('-f') ?? '.env') },
+  },
   flock: { stops: true, takes: '-w -E --timeout', does: flock },
   watch: { stops: true, takes: '-n --interval', does: runsLine },
   'entr watchexec': { stops: true, takes: '-e -w -i --exts --watch', does: runsLine },
@@ -61,14 +65,18 @@ export const WRAPPERS: Table = {
   },
   screen: { ...WRAPPER, takes: '-S -t -c -p' },
   bear: { ...WRAPPER, does: both(changes('compile_commands.json'), wraps()) },
-  direnv: { sub: { exec: { stops: true, does: wraps(1) } } },
+  direnv: { sub: { edit: changes('.envrc'), exec: { stops: true, does: wraps(1) } } },
   'mise rtx nix devbox op doppler infisical aws-vault': afterDashes,
   'asdf rbenv pyenv nodenv fnm volta nvm rvm': {
     does: nothing,
     sub: { 'exec run do': WRAPPER, 'local set pin': pinsVersion },
   },
   'conda mamba micromamba': {
-    sub: { run: { ...WRAPPER, takes: '-n -p --name --prefix', chdir: '--cwd' }, 'list info activate search': nothing },
+    sub: {
+      run: { ...WRAPPER, takes: '-n -p --name --prefix', chdir: '--cwd' },
+      'list info activate search': nothing,
+      env: { sub: { export: { output: '-f --file', does: nothing } } },
+    },
   },
   rustup: { does: nothing, sub: { run: { stops: true, does: wraps(1) } } },
 };

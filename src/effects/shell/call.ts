@@ -83,6 +83,7 @@ export function readProgram(name: string, program: Program, args: string[], scop
     const { operands } = new Call(name, { ...program, stops: true }, args, scope, input);
     const word = operands[0] ?? '';
     const sub = lookUp(program.sub, word);
+    if (sub && operands.at(-1) === '-h' && operands.length === 2) return HOLE;
     if (sub) return readProgram(word, inherit(program, sub), args.toSpliced(-operands.length, 1), scope, input);
   }
   const call = new Call(name, program, args, scope, input);

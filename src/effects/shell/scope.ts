@@ -29,6 +29,8 @@ export class Line {
   readonly contents = new Map<string, string>();
   readonly folders = new Set<string>([TEMPORARY]);
   readonly resolved = new Map<string, string>();
+  /** What `git config` has set earlier in the line, as `key=value`. */
+  readonly gitSettings: string[] = [];
   listingsLeft = MOST_LISTED;
 
   private steps = 0;
@@ -133,6 +135,7 @@ export class Scope {
 
   /** What an earlier command of this line wrote to a file. */
   content(path: string): string {
+    if (path === '/dev/null') return '';
     return (this.line.contents.size > 0 && this.line.contents.get(this.resolve(path))) || HOLE;
   }
 

@@ -1,0 +1,24 @@
+import type { Call } from '../shell/call.ts';
+import { harms } from './git-harms.ts';
+import { UNTRACKED } from './git-reads.ts';
+
+export function removes(call: Call): void {
+  for (const path of call.paths) remove(call, path);
+  if (call.paths.some((path) => path.endsWith(UNTRACKED))) harms(call, 'clean', `${call.name} of untracked files`);
+}
+
+export function remove(call: Call, path: string): void {
+  call.scope.write(path, 'entry');
+  noteGitFolder(call, path);
+}
+
+/** Taking away `.git` or a hook does what git safety is there to stop, without running git. */
+export function noteGitFolder(call: Call, path: string): void {
+  if (!path.includes('.git') || path.endsWith('.lock')) return;
+  const real = call.scope.resolve(path);
+  const isHere = `${call.scope.resolve(call.scope.line.start)}/`.startsWith(real.replace(/\.git(?:\/.*)?$/, ''));
+  if (!isHere || !call.scope.exists(real)) return;
+  if (/\/\.git(?:\/(?:objects|refs|logs)(?:\/.*)?|\/packed-refs)?$/.test(real))
+    harms(call, 'repository', `${call.name} of .git`);
+  else if (/\/\.git\/hooks(?:\/[^.]+)?$/.test(real)) harms(call, 'hooks', `${call.name} of a git hook`);
+}
