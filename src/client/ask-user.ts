@@ -27,8 +27,8 @@ export function isPrefilled({ tool_input }: HookEvent): boolean {
 /** What a person chose, where they were shown exactly this question and no timeout answered for them. */
 export function answerTo({ tool_response }: HookEvent, asked: Asked): string | undefined {
   const { questions = [], answers = {}, afkTimeoutMs } = (tool_response ?? {}) as Exchange;
-  const wording = ({ question, options }: Asked): string =>
-    JSON.stringify([question, options.map(({ label, description }) => [label, description])]);
+  const wording = ({ question, header, options }: Asked): string =>
+    JSON.stringify([question, header, options.map(({ label, description }) => [label, description])]);
   const shown = questions.some((question) => wording(question) === wording(asked));
   return shown && afkTimeoutMs === undefined ? answers[asked.question] : undefined;
 }

@@ -1,5 +1,5 @@
 import { refuse } from '../base/refusal.ts';
-import { printable } from '../base/text.ts';
+import { clip, oneLine, printable } from '../base/text.ts';
 import { type Asked, answerTo, isPrefilled, questionsAsked } from '../client/ask-user.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
@@ -12,15 +12,30 @@ import { claimSession } from './claim-session.ts';
 
 const HEADER = 'agent-swarm';
 const APPROVE = 'Approve';
+const READ_ALL = 'Read all of it';
+/** The client rejects a question of over 2,000 characters, and a tall one pushes its own start off the terminal. */
+const ROOM = { characters: 1800, head: 7, tail: 8, width: 110 };
+
+/** A summary ends with its gates and its warnings, so it is the middle that gives way. */
+function abridge(summary: string): string {
+  const all = summary.split('\n');
+  const hidden = all.length - ROOM.head - ROOM.tail;
+  if (hidden <= 1 && summary.length <= ROOM.characters) return summary;
+  const kept = hidden > 1 ? all.toSpliced(ROOM.head, hidden, `… ${hidden} more lines …`) : all;
+  return clip(kept.map((line) => oneLine(line, ROOM.width)).join('\n'), ROOM.characters);
+}
 
 function wordingOf({ summary, subject }: Question): Asked {
+  const whole = printable(summary);
+  const shown = abridge(whole);
   return {
-    question: `${printable(summary)}\n\nDo you approve? (${subject.slice(0, 8)})`,
+    question: `${shown}\n\nDo you approve? (${subject.slice(0, 8)})`,
     header: HEADER,
     multiSelect: false,
     options: [
       { label: APPROVE, description: 'Go on with exactly this. Any change to it needs a new approval.' },
       { label: 'Not yet', description: 'Keep it held, and say what should change.' },
+      ...(shown === whole ? [] : [{ label: READ_ALL, description: 'Print it whole, and decide afterwards.' }]),
     ],
   };
 }
@@ -46,13 +61,17 @@ export async function beforeQuestion(event: HookEvent, workflow: Workflow): Prom
 
 /** Takes the person's answer to that wording, and to no other. */
 export async function afterQuestion(event: HookEvent, target: Workflow): Promise<HookReply> {
-  if (!target.pending || event.agent_id || !claimSession(event)) return {};
+  if (!target.pending || target.status !== 'active' || event.agent_id || !claimSession(event)) return {};
   return changeScene(target, (scene) => {
     const { pending } = scene.workflow;
     const answer = pending && answerTo(event, wordingOf(pending));
     if (!pending) return {};
     if (answer === undefined)
       return { context: `That answer is no approval of the ${pending.topic} checkpoint. ${ASK_THE_PERSON}` };
+    if (answer === READ_ALL) {
+      pending.shown = false;
+      return { context: 'The person wants to read it first. End your turn now, and the plugin prints it for them.' };
+    }
     if (answer !== APPROVE)
       return { context: 'The person has not approved. Act on their answer, or ask what should change.' };
     const { approved } = approveShown(scene, 'question');
