@@ -1,9 +1,15 @@
 import { parseArgsStringToArgv } from 'string-argv';
 import { refuse } from '../base/refusal.ts';
+import { lines, oneLine } from '../base/text.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
+import { SIZES } from '../config/phases.ts';
 import { parseCommandLine } from '../operations/command-line.ts';
 import { type Caller, parseInput, perform } from '../operations/operation.ts';
+import { enforcedWorkflow } from '../state/read-workflow.ts';
+import { ASK_THE_PERSON, TYPE_APPROVE } from '../workflow/approvals.ts';
+import { autopilotGrant } from '../workflow/autopilot.ts';
+import { sceneOf } from '../workflow/scene.ts';
 import { claimSession } from './claim-session.ts';
 
 const PREFIX = 'agent-swarm:';
@@ -11,7 +17,7 @@ const PREFIX = 'agent-swarm:';
 const ANSWERED = ['status', 'checkpoint', 'autopilot', 'pause', 'stop', 'undo', 'gates', 'inventory', 'metrics'];
 /** After these the model carries on, from the reply. */
 const CONTINUED = ['orchestrate', 'approve', 'waive', 'keep', 'restore', 'resume'];
-const FLAG = '--(?:autopilot|size[ =]\\w+)';
+const FLAG = `--(?:autopilot|size[ =](?:${SIZES.join('|')}))`;
 
 /** A slash command. The model cannot fire one of ours, so it is the person's, unless a nested client typed it. */
 export async function onTypedCommand(event: HookEvent): Promise<HookReply> {
@@ -29,8 +35,25 @@ export async function onTypedCommand(event: HookEvent): Promise<HookReply> {
     );
   }
   const { text } = await perform(operation, input, personAt(event, session));
-  if (ANSWERED.includes(name)) return { block: text };
-  return { context: text, notice: text.replace(/\nNext: .*$/s, '') };
+  if (ANSWERED.includes(name)) return { block: answerFor(name, input, text) };
+  return { context: text, notice: name === 'resume' ? resumed(session) : text.replace(/\nNext: .*$/, '') };
+}
+
+/** A reply's next step is worded for the model, which does not see this one. */
+function answerFor(name: string, { state }: Record<string, unknown>, text: string): string {
+  const [, body = text, next] = /^(.*)\nNext: ([^\n]*)$/s.exec(text) ?? [];
+  if (next === ASK_THE_PERSON) return lines(body, TYPE_APPROVE);
+  if (name === 'pause' || (name === 'autopilot' && state === 'on'))
+    return lines(body, 'Type /agent-swarm:resume to carry on.');
+  return next && !next.includes('/agent-swarm:') ? lines(body, `Claude's next step: ${next}`) : text;
+}
+
+/** The reply itself is a long briefing for the model. */
+function resumed(sessionId: string): string | undefined {
+  const workflow = enforcedWorkflow(sessionId);
+  if (!workflow) return undefined;
+  const { task, phase, autopilot } = workflow;
+  return lines(`Resumed "${oneLine(task, 60)}", in ${phase}.`, autopilot && autopilotGrant(sceneOf(workflow)));
 }
 
 function argumentsOf(name: string, typed: string): string[] {

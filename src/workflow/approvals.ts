@@ -6,7 +6,12 @@ import type { Log } from '../state/write-workflow.ts';
 /** What the model asks, for the hook to replace with the plugin's own wording. */
 export const QUESTION_CUE = 'swarm checkpoint';
 
+export const TYPE_APPROVE = 'Type /agent-swarm:approve to go on.';
+
 export const ASK_THE_PERSON = `Call AskUserQuestion with the question "${QUESTION_CUE}" and the options "Approve" and "Not yet"; the plugin fills in the wording. Without that tool, end your turn: the person can type /agent-swarm:approve.`;
+
+/** The model wrote the plan and has read the reports, so it needs only their start. */
+const LONG_QUOTE = /((?:^> .*\n){4})(?:^> .*\n){2,}/gm;
 
 /** An objection that the person's approval would lift carries the question for them. */
 export interface Hold extends Objection {
@@ -26,7 +31,7 @@ export function awaitPerson(
 ): Hold | undefined {
   if (isApproved(workflow, topic, subject)) return undefined;
   const summary = summarize();
-  const reason = `This needs the person's approval.\n${clip(summary, 1500)}`;
+  const reason = `This needs the person's approval.\n${clip(summary.replace(LONG_QUOTE, '$1> …\n'), 1500)}`;
   return { rule, reason, next: ASK_THE_PERSON, question: { topic, subject, summary } };
 }
 

@@ -73,7 +73,7 @@ export function checkpointHold(scene: Scene): Hold | undefined {
 export function gatesLine(workflow: Workflow): string {
   const gates = requiredGates(workflow).map(({ name, command }) => `${name} (${command})`);
   const waived = workflow.waived_gates.length > 0 ? `; waived: ${listed(workflow.waived_gates)}` : '';
-  return `Gates: ${listed(gates, 20) || 'none'}${waived}. The person can replace them with /agent-swarm:gates.`;
+  return `Gates: ${listed(gates, 20) || 'none'}${waived}. /agent-swarm:gates replaces them.`;
 }
 
 function reportsOf(workflow: Workflow): string {

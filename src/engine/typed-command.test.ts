@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { Driver } from '../../test/harness/driver.ts';
+
+test.each([
+  ['--autopilot fix it', 'fix it', true],
+  ['fix it --size trivial --autopilot', 'fix it', true],
+  ['explain --autopilot to me', 'explain --autopilot to me', false],
+  ['document the --size option', 'document the --size option', false],
+])('orchestrate reads "%s" as the task "%s"', async (typed, task, autopilot) => {
+  const driver = new Driver();
+  await driver.type('orchestrate', typed);
+  expect(driver.workflow).toMatchObject({ task, autopilot });
+});
+
+test('replies speak to the person, and say what they can type', async () => {
+  const driver = await new Driver().toImplement('simple');
+  expect((await driver.type('status')).block).toMatch(/\nClaude's next step: Delegate/);
+  await driver.swarm('phase design');
+  await driver.setPlan('Another plan.');
+  expect((await driver.type('status')).block).toMatch(/\nType \/agent-swarm:approve to go on\.$/);
+  expect((await driver.type('pause')).block).toMatch(/\nType \/agent-swarm:resume to carry on\.$/);
+  expect((await driver.type('resume')).notice).toBe('Resumed "add rate limiting", in design.');
+  expect((await driver.type('autopilot', 'on')).block).toMatch(/\nType \/agent-swarm:resume to carry on\.$/);
+});
