@@ -5,7 +5,7 @@ import { textOf } from './transcript.ts';
 export interface AgentNews {
   agentId?: string;
   toolUseId?: string;
-  state: 'running' | 'finished' | 'interrupted';
+  state: 'running' | 'resumed' | 'finished' | 'out-of-turns' | 'interrupted';
   report?: string;
 }
 
@@ -14,14 +14,17 @@ interface AgentResponse {
   agentId?: string;
   content?: unknown;
   task_id?: string;
+  resumedAgentId?: string;
+  turnLimit?: unknown;
 }
 
-/** From the result of an Agent or a TaskStop call. */
+/** From the result of an Agent, a TaskStop or a SendMessage call. */
 export function newsFromTool({ hook_event_name, tool_name, tool_use_id, tool_response }: HookEvent): AgentNews {
-  const { status, agentId, content, task_id } = (tool_response ?? {}) as AgentResponse;
+  const { status, agentId, content, task_id, resumedAgentId, turnLimit } = (tool_response ?? {}) as AgentResponse;
   if (tool_name === 'TaskStop') return { agentId: task_id, state: 'interrupted' };
+  if (tool_name === 'SendMessage') return { agentId: resumedAgentId, state: 'resumed' };
   if (hook_event_name === 'PostToolUseFailure') return { toolUseId: tool_use_id, state: 'interrupted' };
-  const state = status === 'completed' ? 'finished' : 'running';
+  const state = turnLimit ? 'out-of-turns' : status === 'completed' ? 'finished' : 'running';
   return { agentId, toolUseId: tool_use_id, state, report: textOf(content) };
 }
 
@@ -29,7 +32,7 @@ export function isNotification(prompt: string): boolean {
   return prompt.includes('<task-notification>');
 }
 
-/** From the notifications in a prompt. The fields come before the report, which is the agent's own text. */
+/** From the notifications in a prompt. The client escapes an agent's own text, so no report can pass for a field. */
 export function newsFromPrompt(prompt: string): AgentNews[] {
   return prompt
     .split('<task-notification>')
@@ -40,8 +43,18 @@ export function newsFromPrompt(prompt: string): AgentNews[] {
       return {
         agentId: field('task-id'),
         toolUseId: field('tool-use-id'),
-        state: field('status') === 'completed' ? 'finished' : 'interrupted',
-        report: rest.join('<result>').split('</result>')[0],
+        state: stateIn(field('status'), field('summary')),
+        report: rest[0]
+          ?.split('</result>')[0]
+          ?.replaceAll('&lt;', '<')
+          .replaceAll('&gt;', '>')
+          .replaceAll('&amp;', '&'),
       };
     });
+}
+
+/** An agent that the client stopped at its `maxTurns` is "completed" too, and only the summary tells them apart. */
+function stateIn(status = 'running', summary = ''): AgentNews['state'] {
+  if (status !== 'completed') return status === 'running' ? status : 'interrupted';
+  return /" stopped at its \d+-turn limit/.test(summary) ? 'out-of-turns' : 'finished';
 }

@@ -9,7 +9,8 @@ import { tokensSpent } from './meter.ts';
 export function handover(workflow: Workflow, delegation: Delegation): string {
   const { cause, token_budget, zone, worktree } = delegation;
   const tokens = tokensSpent(workflow, delegation);
-  const spent = tokens > 0 ? `${compact(tokens)} of ${compact(token_budget)} tokens` : 'its usage could not be read';
+  const unread = cause === 'interrupted' ? 'no usage is on record' : 'its usage could not be read';
+  const spent = tokens > 0 ? `${compact(tokens)} of ${compact(token_budget)} tokens` : unread;
   const ending = cause ? `was stopped because ${CAUSES[cause]}, so its work is partial` : 'finished';
   const changes = delegationChanges(workflow, delegation);
   const unseen = changes.filter(({ attributed }) => !attributed).map(({ path }) => path);

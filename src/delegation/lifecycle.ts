@@ -5,7 +5,7 @@ import { readRows } from '../client/transcript.ts';
 import { delegationChanges } from '../evidence/delegation-changes.ts';
 import { verdictIn } from '../evidence/sign-off.ts';
 import { snapshotsOf } from '../evidence/snapshots/snapshots.ts';
-import { isLive } from '../state/queries.ts';
+import { delegationById, isLive } from '../state/queries.ts';
 import { readReport, saveReport } from '../state/reports.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { hasLeft, readClient } from '../state/session-client.ts';
@@ -33,7 +33,8 @@ export function applyNews(workflow: Workflow, news: AgentNews, transcript: strin
   if (!delegation) return undefined;
   delegation.agent_id ??= agentId;
   if (delegation.status === 'starting' && delegation.agent_id) delegation.status = 'running';
-  if (state === 'running') return delegation;
+  if (state === 'running' || state === 'resumed') return delegation;
+  if (state === 'out-of-turns' && isLive(delegation)) delegation.cause ??= 'turns';
   if (report && (isLive(delegation) || !readReport(workflow.id, delegation.id))) {
     saveReport(workflow.id, delegation.id, report);
   }
@@ -41,16 +42,28 @@ export function applyNews(workflow: Workflow, news: AgentNews, transcript: strin
   return delegation;
 }
 
-/** Releases its zone, and records what it changed, spent and, for a reviewer, decided. */
+/**
+ * Notes that its agent has ended. Agents nested in it go down with an interrupted one, and no event tells of that.
+ * They outlive one that has finished, whose work is not whole until theirs is.
+ */
 export function endDelegation(workflow: Workflow, delegation: Delegation, interrupted: boolean, log: Log): void {
   if (!isLive(delegation)) return;
-  const { id, agent, agent_id, before, worktree = workflow.project } = delegation;
+  const nested = workflow.delegations.filter((other) => other.parent === delegation.id && isLive(other));
+  if (interrupted && !delegation.ended_at && delegation.agent_id) delegation.cause ??= 'interrupted';
   delegation.ended_at = Date.now();
-  if (interrupted && !agent_id) {
-    delegation.status = 'cancelled';
+  if (nested.length > 0) {
+    if (interrupted) for (const child of nested) endDelegation(workflow, child, true, log);
     return;
   }
-  if (interrupted) delegation.cause ??= 'interrupted';
+  if (interrupted && !delegation.agent_id) delegation.status = 'cancelled';
+  else close(workflow, delegation, log);
+  const parent = delegationById(workflow, delegation.parent);
+  if (parent?.ended_at) endDelegation(workflow, parent, false, log);
+}
+
+/** Releases its zone, and records what it changed, spent and, for a reviewer, decided. */
+function close(workflow: Workflow, delegation: Delegation, log: Log): void {
+  const { id, agent, before, worktree = workflow.project } = delegation;
   delegation.status = delegation.cause ? 'partial' : 'completed';
   if (before) {
     // The client removes a worktree in which nothing changed.

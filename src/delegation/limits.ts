@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { compact } from '../base/text.ts';
 import type { Config } from '../config/schema.ts';
 import { readCounter } from '../state/counters.ts';
@@ -9,6 +10,8 @@ export type Cause = NonNullable<Delegation['cause']>;
 
 /** Where usage cannot be read, a call stands for this many tokens. */
 const TOKENS_PER_CALL = 2000;
+/** So many calls may come in a first batch, before the response that asked for them is on disk. */
+const FIRST_BATCH = 20;
 const REPEATS = { barren: 4, other: 8 };
 
 /** How far one limit is used up. The call that would take `used` past `limit` is the first to be refused. */
@@ -32,7 +35,7 @@ export const CAUSES: Record<Cause, string> = {
   time: 'it reached its time limit',
   calls: 'its usage could not be read, and it reached the limit of calls that stands in for its budget',
   repeat: 'it kept repeating a fruitless call',
-  interrupted: 'it was interrupted before it reported',
+  interrupted: 'its run broke off',
 };
 
 export function callCounter({ id }: Delegation): string {
@@ -68,7 +71,8 @@ export function standingOf(
   gauges.push({ cause: 'time', used: elapsed, limit: timeout_ms, text: seconds });
   if (!measured) {
     const used = readCounter(workflow.id, callCounter(delegation));
-    const limit = Math.min(max_turns, Math.max(5, Math.ceil(token_budget / TOKENS_PER_CALL)));
+    const standIn = Math.min(max_turns, Math.max(5, Math.ceil(token_budget / TOKENS_PER_CALL)));
+    const limit = meter.turns === 0 && existsSync(delegation.transcript) ? Math.max(standIn, FIRST_BATCH) : standIn;
     const text = `${used} of ${limit} tool calls (token usage cannot be read, so calls are counted instead)`;
     gauges.push({ cause: 'calls', used, limit, text });
   }

@@ -66,6 +66,7 @@ export function propose(workflow: Workflow, config: Config, call: AgentCall): Pr
     repairs: parent ? undefined : (rejected?.id ?? earlier?.repairs),
     step: parent ? undefined : (step?.id ?? (earlier ?? rejected)?.step ?? stepWithZone(workflow, agent, zone)),
     tool_use_id: call.toolUseId,
+    name: typeof input.name === 'string' ? input.name : undefined,
     transcript: call.transcript,
     status: 'starting',
     started_at: Date.now(),

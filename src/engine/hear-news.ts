@@ -5,20 +5,31 @@ import type { HookReply } from '../client/hook-reply.ts';
 import { decisionStep, undecided } from '../delegation/acceptance.ts';
 import { handover } from '../delegation/handover.ts';
 import { applyNews } from '../delegation/lifecycle.ts';
-import { isLive } from '../state/queries.ts';
+import { isLive, lineage, nameOf } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { announceStep } from '../workflow/next-step.ts';
 import { changeScene, type OpenScene } from '../workflow/scene.ts';
+import { resumeAgent } from './resume-agent.ts';
 
 /** Records word of subagents, and tells whoever started them what the record shows. */
 export function hearNews(event: HookEvent, target: Workflow, news: AgentNews[]): Promise<HookReply> {
   return changeScene(target, (scene) => {
     const { workflow, log } = scene;
-    if (event.hook_event_name === 'UserPromptSubmit') workflow.person_turn = false;
-    const ended = news
-      .flatMap((item) => applyNews(workflow, item, event.transcript_path, log) ?? [])
-      .filter((delegation) => !isLive(delegation) && delegation.status !== 'cancelled');
+    const prompted = event.hook_event_name === 'UserPromptSubmit';
+    if (prompted) workflow.person_turn = false;
+    const concerned = news.flatMap((item) => {
+      const delegation = applyNews(workflow, item, event.transcript_path, log);
+      if (delegation && item.state === 'resumed' && workflow.status === 'active') resumeAgent(scene, delegation);
+      return lineage(workflow, delegation);
+    });
     if (event.hook_event_name === 'SubagentStop') return {};
+    // Esc ends an agent with no event, so the next prompt is the first chance to tell of it.
+    const broken = workflow.delegations.filter(({ cause, parent }) => prompted && cause === 'interrupted' && !parent);
+    const ended = [...new Set([...concerned, ...broken])].filter(
+      ({ ended_at, status, told }) => ended_at && status !== 'cancelled' && !told,
+    );
+    // One ending may come as a tool's result and again as a notification.
+    if (!event.agent_id) for (const delegation of ended) delegation.told = !isLive(delegation);
     return { context: lines(...ended.map((delegation) => report(scene, delegation))) };
   });
 }
@@ -26,6 +37,8 @@ export function hearNews(event: HookEvent, target: Workflow, news: AgentNews[]):
 function report(scene: OpenScene, delegation: Delegation): string {
   const { workflow } = scene;
   const { id, agent, status, parent } = delegation;
+  if (isLive(delegation))
+    return `[agent-swarm] ${nameOf(delegation)} has reported, but agents that it started are still at work. Wait for them.`;
   const facts = `[agent-swarm] ${handover(workflow, delegation)}`;
   if (parent || workflow.status !== 'active' || (workflow.errand && agent === 'reviewer')) return facts;
   if (undecided(workflow).includes(delegation)) return lines(facts, decisionStep(delegation));

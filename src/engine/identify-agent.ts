@@ -4,12 +4,11 @@ import { agentName } from '../config/agent-settings.ts';
 import { delegationOfAgent } from '../delegation/lifecycle.ts';
 import { unannounced } from '../delegation/prepare.ts';
 import { resolvePath } from '../effects/resolve-path.ts';
-import { zoneClaimObjection } from '../rules/zone-claims.ts';
-import { isLive } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import { changeScene, type OpenScene, type Scene, sceneOf } from '../workflow/scene.ts';
 import { locator } from '../zones/locate.ts';
+import { resumeAgent } from './resume-agent.ts';
 
 export interface Identified {
   scene: Scene;
@@ -22,11 +21,11 @@ export interface Identified {
 export async function identifyAgent(event: HookEvent, agentId: string, scene: Scene): Promise<Identified> {
   const { workflow } = scene;
   const known = workflow.delegations.find(({ agent_id }) => agent_id === agentId);
-  const settled = known && (known.refused || (isLive(known) && !newWorktree(event, workflow, known)));
+  const settled = known && (known.refused || (!known.ended_at && !newWorktree(event, workflow, known)));
   if (settled || workflow.status !== 'active') return { scene, delegation: known };
   return changeScene(workflow, (open) => {
     const delegation = bind(event, agentId, open);
-    const hold = isLive(delegation) || delegation.refused ? undefined : resume(open, delegation);
+    const hold = resumeAgent(open, delegation);
     const worktree = newWorktree(event, open.workflow, delegation);
     if (worktree) Object.assign(delegation, { worktree, before: open.evidence.snapshots.take(worktree) });
     return { scene: sceneOf(open.workflow, open.config), delegation, hold };
@@ -51,25 +50,6 @@ function bind(
   delegation.agent_id = agentId;
   if (delegation.status === 'starting') delegation.status = 'running';
   return delegation;
-}
-
-/** Its work is open again, so any decision on it lapses. Resuming rejected work is its one repair. */
-function resume(scene: OpenScene, delegation: Delegation): Hold | undefined {
-  const hold = zoneClaimObjection(scene, delegation);
-  if (hold) return { ...hold, next: 'Reply now, with no tool call, and say that your zone is taken.' };
-  const { id, before, rejection, repairs, zone } = delegation;
-  Object.assign(delegation, {
-    status: 'running',
-    resumed_at: Date.now(),
-    // A reviewer vouches for the tree that it sees now.
-    before: before && zone.length === 0 ? scene.evidence.tree() : before,
-    repairs: rejection ? id : repairs,
-    cause: undefined,
-    ended_at: undefined,
-    rejection: undefined,
-    outcome: undefined,
-  } satisfies Partial<Delegation>);
-  return undefined;
 }
 
 /** The worktree that a writer runs in, where that is not yet on its record. */

@@ -1,9 +1,11 @@
+import { lines } from '../base/text.ts';
 import { isNotification, newsFromPrompt } from '../client/agent-news.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
 import type { Workflow } from '../state/schema.ts';
 import { updateWorkflow } from '../state/write-workflow.ts';
 import { ASK_THE_PERSON } from '../workflow/approvals.ts';
+import { claimSession } from './claim-session.ts';
 import { hearNews } from './hear-news.ts';
 
 const FROM_THE_PERSON = [undefined, 'user', 'sdk'];
@@ -11,13 +13,16 @@ const FROM_THE_PERSON = [undefined, 'user', 'sdk'];
 /** A prompt may be scheduled or injected, so no decision is ever taken from one. */
 export async function onPrompt(event: HookEvent, target: Workflow): Promise<HookReply> {
   const { prompt = '', source } = event;
+  // A second client takes the first one's agents for lost, and is not taken for the person.
+  if (!claimSession(event)) return {};
   if (isNotification(prompt)) return target.guarded ? {} : hearNews(event, target, newsFromPrompt(prompt));
   if (prompt.startsWith('/agent-swarm:') || !FROM_THE_PERSON.includes(source)) return {};
+  const untold = !target.guarded && target.delegations.some(({ told }) => !told);
+  const { context } = untold ? await hearNews(event, target, []) : {};
   const pending = await updateWorkflow(target, (workflow) => {
     Object.assign(workflow, { epoch: workflow.epoch + 1, person_turn: true, nudges: [], queue: [], guarded: false });
     return workflow.status === 'active' && workflow.pending;
   });
-  return pending
-    ? { context: `[agent-swarm] A "yes" in chat is no approval. If they want to go on: ${ASK_THE_PERSON}` }
-    : {};
+  const reminder = `[agent-swarm] A "yes" in chat is no approval. If they want to go on: ${ASK_THE_PERSON}`;
+  return { context: lines(context, pending && reminder) };
 }

@@ -3,19 +3,23 @@ import { lines } from '../base/text.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
 import { endDelegation } from '../delegation/lifecycle.ts';
-import { isLive, lineage } from '../state/queries.ts';
+import { family, isLive, lineage } from '../state/queries.ts';
 import type { Workflow } from '../state/schema.ts';
 import { updateWorkflow } from '../state/write-workflow.ts';
+import { TYPE_APPROVE } from '../workflow/approvals.ts';
 import { endErrand } from '../workflow/errand.ts';
 import { nextStep, type Step } from '../workflow/next-step.ts';
 import { noteTranscript } from '../workflow/resume-workflow.ts';
 import { changeScene, type OpenScene } from '../workflow/scene.ts';
+import { claimSession } from './claim-session.ts';
 
 /** However much seems to be happening, the person gets the turn back after this many. */
 const MOST_NUDGES = 40;
 
 /** At the end of a turn: releases agents that are gone, shows a waiting question, or lets autopilot push on. */
 export async function onStop(event: HookEvent, target: Workflow): Promise<HookReply> {
+  // A second client on the session knows nothing of the first one's agents.
+  if (!claimSession(event)) return {};
   if (target.guarded) {
     await updateWorkflow(target, (workflow) => Object.assign(workflow, { guarded: false }));
     return {};
@@ -34,14 +38,14 @@ export async function onStop(event: HookEvent, target: Workflow): Promise<HookRe
     if (!question) return workflow.autopilot && event.permission_mode !== 'plan' ? nudge(scene, step) : {};
     if (workflow.pending?.shown && workflow.pending.subject === question.subject) return {};
     workflow.pending = { ...question, shown: true };
-    return { notice: `${question.summary}\nType /agent-swarm:approve to go on.` };
+    return { notice: `${question.summary}\n${TYPE_APPROVE}` };
   });
 }
 
-/** With the main thread stopped, an agent that is no background task, and is not nested in one, has ended. */
+/** With the main thread stopped, an agent has ended unless it, or one above or below it, is a background task. */
 function releaseVanished({ background_tasks: tasks }: HookEvent, { workflow, log }: OpenScene): void {
   for (const delegation of workflow.delegations.filter(isLive)) {
-    const running = lineage(workflow, delegation).some(({ agent_id, status }) =>
+    const running = [...lineage(workflow, delegation), ...family(workflow, delegation)].some(({ agent_id, status }) =>
       tasks ? tasks.some(({ id }) => id === agent_id) : status === 'running',
     );
     if (!running) endDelegation(workflow, delegation, true, log);
@@ -52,11 +56,20 @@ function releaseVanished({ background_tasks: tasks }: HookEvent, { workflow, log
 function nudge({ workflow, evidence }: OpenScene, { hold, text }: Step): HookReply {
   if (workflow.person_turn) return {};
   const { phase, plan, delegations, gate_run, reviews, nudges } = workflow;
-  const work = delegations.flatMap(({ status, outcome, rejection }) =>
-    status === 'cancelled' ? [] : [[outcome, rejection]],
+  // One more agent of a kind that has already run is no progress, unless it changed files.
+  const work = delegations.map(({ agent, phase, files, after, outcome }) =>
+    [agent, phase, files && after, outcome].join(),
   );
   const state = digest(
-    JSON.stringify([phase, plan?.text, work, gate_run?.tree, reviews.length, evidence.head(), hold?.rule]),
+    JSON.stringify([
+      phase,
+      plan?.text,
+      [...new Set(work)],
+      gate_run?.tree,
+      reviews.length,
+      evidence.head(),
+      hold?.rule,
+    ]),
   );
   if (nudges.includes(state) || nudges.length >= MOST_NUDGES) {
     return { notice: `Autopilot has stopped pushing in ${phase}. /agent-swarm:status shows what is left.` };

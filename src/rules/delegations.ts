@@ -124,7 +124,7 @@ function noSlot({ workflow, config }: Scene, { priority, description }: Delegati
 
 /** A message to a finished agent resumes it, with its zone and what is left of its budget. */
 function resumption(scene: Scene, recipient: string): Hold | undefined {
-  const delegation = scene.workflow.delegations.find(({ agent_id }) => agent_id === recipient);
+  const delegation = scene.workflow.delegations.findLast(({ agent_id, name }) => [agent_id, name].includes(recipient));
   if (!delegation || isLive(delegation)) return undefined;
   if (!delegation.refused) return zoneClaimObjection(scene, delegation);
   return {

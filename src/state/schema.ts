@@ -41,6 +41,8 @@ const delegationSchema = z.object({
 
   tool_use_id: maybeText,
   agent_id: maybeText,
+  /** The name that its Agent call gave it, which messages can be sent to. */
+  name: maybeText,
   /** The main transcript of the session that ran it. */
   transcript: text,
   worktree: maybeText,
@@ -55,9 +57,12 @@ const delegationSchema = z.object({
   refused: z.optional(z.object({ turn: number, calls: number })),
   started_at: number,
   resumed_at: maybeNumber,
+  /** It is still `running` after this for as long as an agent nested in it is. */
   ended_at: maybeNumber,
   /** When acceptance brought its worktree's work into the project. */
   merged_at: maybeNumber,
+  /** The main thread has been told how it ended. */
+  told: z.optional(flag),
 
   /** Snapshots of its checkout, and how many files it changed between them. */
   before: maybeText,

@@ -1,0 +1,33 @@
+import { zoneClaimObjection } from '../rules/zone-claims.ts';
+import { lineage } from '../state/queries.ts';
+import type { Delegation } from '../state/schema.ts';
+import type { Hold } from '../workflow/approvals.ts';
+import type { Scene } from '../workflow/scene.ts';
+
+/**
+ * Gives an agent that had ended its zone back, or says why not. Its work is open again, as is that of the agents it is
+ * nested in, so any decision on it lapses. Resuming rejected work is its one repair.
+ */
+export function resumeAgent(scene: Scene, delegation: Delegation): Hold | undefined {
+  if (!delegation.ended_at || delegation.refused) return undefined;
+  const hold = zoneClaimObjection(scene, delegation);
+  if (hold) return { ...hold, next: 'Reply now, with no tool call, and say that your zone is taken.' };
+  for (const owner of lineage(scene.workflow, delegation).filter(({ ended_at }) => ended_at)) {
+    Object.assign(owner, {
+      status: 'running',
+      resumed_at: Date.now(),
+      repairs: owner.rejection ? owner.id : owner.repairs,
+      rejection: undefined,
+      outcome: undefined,
+      told: undefined,
+    } satisfies Partial<Delegation>);
+  }
+  const { before, zone } = delegation;
+  Object.assign(delegation, {
+    // A reviewer vouches for the tree that it sees now.
+    before: before && zone.length === 0 ? scene.evidence.tree() : before,
+    cause: undefined,
+    ended_at: undefined,
+  } satisfies Partial<Delegation>);
+  return undefined;
+}
