@@ -18,6 +18,7 @@ export interface Usage {
 
 /** One response: final text, a tool call, a batch of calls, or any of those with its usage. */
 export type Answer = string | Call | Call[] | { answer: string | Call | Call[]; usage: Usage };
+/** A step that throws is an API error. */
 export type Step = Answer | ((request: ModelRequest) => Answer | Promise<Answer>);
 
 /** A conversation whose user text holds `[[name]]` is answered from `scripts[name]`, one step a request. */
@@ -117,8 +118,9 @@ export class ScriptedModel {
   #place(body: Body): ModelRequest {
     const markers = body.messages.map(({ role, content }) => {
       const own = role === 'user' ? textOf(blocksOf(content).filter(({ type }) => type === 'text')) : '';
-      const names = [...own.matchAll(/\[\[([\w-]+)\]\]/g)].map(([, name = '']) => name);
-      return own.includes('<task-notification>') ? undefined : names.findLast((name) => name in this.#scripts);
+      const said = own.replace(/<task-notification>.*?<\/task-notification>/gs, '');
+      const names = [...said.matchAll(/\[\[([\w-]+)\]\]/g)].map(([, name = '']) => name);
+      return names.findLast((name) => name in this.#scripts);
     });
     const script = body.tools?.length ? markers.findLast(Boolean) : undefined;
     const conversation = body.messages.slice(Math.max(0, markers.indexOf(script)));

@@ -30,7 +30,7 @@ export class Terminal {
     { env, cwd = box.repo, columns = 120, rows = 50 }: TerminalOptions = {},
   ) {
     this.#env = { ...box.env, ...env };
-    onTestFinished(() => void spawnSync('tmux', ['-S', this.#socket, 'kill-server']));
+    onTestFinished(() => this.#close());
     this.#tmux([
       ...['-f', '/dev/null', 'start-server', ';', 'set', '-g', 'remain-on-exit', 'on', ';'],
       ...['new-session', '-d', '-x', `${columns}`, '-y', `${rows}`, '-c', cwd, 'env', '-u', 'TMUX', ...command],
@@ -43,12 +43,15 @@ export class Terminal {
   }
 
   /** Gives the screen once it shows this. */
-  waitFor(wanted: string | RegExp): Promise<string> {
-    return vi.waitFor(() => {
-      const screen = this.screen(true);
-      if (typeof wanted === 'string' ? screen.includes(wanted) : wanted.test(screen)) return screen;
-      throw new Error(`The screen does not show ${wanted}:\n${screen}`);
-    }, PATIENCE);
+  waitFor(wanted: string | RegExp, timeout: number = PATIENCE.timeout): Promise<string> {
+    return vi.waitFor(
+      () => {
+        const screen = this.screen(true);
+        if (typeof wanted === 'string' ? screen.includes(wanted) : wanted.test(screen)) return screen;
+        throw new Error(`The screen does not show ${wanted}:\n${screen}`);
+      },
+      { ...PATIENCE, timeout },
+    );
   }
 
   /** Keys by their tmux names, such as `Enter`, `Escape` and `Down`. */
@@ -64,6 +67,28 @@ export class Terminal {
     this.#tmux(['load-buffer', '-', ';', 'paste-buffer', '-p', '-d'], text);
     await vi.waitUntil(() => count() > before, PATIENCE);
     this.press('Enter');
+  }
+
+  /** Waits for a dialog that shows this, and picks the option that begins with `label`. */
+  async choose(question: RegExp, label: string): Promise<void> {
+    const open = new RegExp(`${question.source}[\\s\\S]*?(\\d)\\. ${label}`);
+    const key = open.exec(await this.waitFor(open))?.at(-1) ?? '';
+    // A dialog ignores keys for a moment after it opens.
+    await vi.waitUntil(
+      () => {
+        if (!open.test(this.screen())) return true;
+        this.press(key);
+        return false;
+      },
+      { ...PATIENCE, interval: 1500 },
+    );
+  }
+
+  /** A program that was only hung up on would go on writing in the sandbox while that is removed. */
+  #close(): void {
+    const [dead, pid] = this.#tmux(['display', '-p', '#{pane_dead} #{pane_pid}']).split(' ').map(Number);
+    if (!dead && pid) spawnSync('kill', ['-KILL', '--', `-${pid}`]);
+    this.#tmux(['kill-server']);
   }
 
   #tmux(args: string[], input?: string): string {
