@@ -55,8 +55,19 @@ names() {
   return 1
 }
 
+# Whether the call may take away `.git` or its hooks without running git.
+removes_git() {
+  case $input in
+  *'"tool_input"'*.git[!A-Za-z]* | *' .*'* | *' .['*) names rm mv find chmod unlink rimraf trash Remove-Item && return ;;
+  esac
+  case $input in
+  *commit-hooks* | *'pre-commit uninstall'* | *'prek uninstall'* | *'lefthook uninstall'* | *'husky uninstall'*) ;;
+  *) return 1 ;;
+  esac
+}
+
 if [ $mode:$kind = idle:shell ]; then
-  names '[Gg][Ii][Tt]' gh glab hub gt bfg swarm discard_changes || exit 0
+  names '[Gg][Ii][Tt]' gh glab hub gt bfg swarm discard_changes || removes_git || exit 0
 fi
 
 # Prints the resident child's answer, if it judged exactly this call. src/live/receipts.ts writes these files.

@@ -33,7 +33,7 @@ const METHODS: Record<string, Deed> = {
 };
 /** Strings and streams have methods of these names too, so they count only straight after a path is made. */
 const DIRECT_METHODS: Record<string, Deed> = { replace: 'move', write: 'write', delete: 'remove' };
-const MADE_PATH = /^(?:pathlib\.)?(?:Path|Pathname(?:\.new)?)\([^()]*\)$/;
+const MADE_PATH = /\bPath(?:name(?:\.new)?)?\([^()]*\)$/;
 const OWNER = /(?:[\w.]|\((?:[^()\n]|\([^()\n]*\))*\))+$/;
 
 /** Records the writes and commands that a script plainly holds. */
@@ -51,10 +51,11 @@ export function readInlineCode(source: string, interpreter: string, args: string
     const values: Values = (expression) => code.values(expression, match.index);
     if (deed && !code.functions.has(name)) perform(deed as Deed, expressions, values, scope);
     if (deed || !/^(?:py|ruby)/.test(interpreter)) continue;
-    const owner = OWNER.exec(code.text.slice(Math.max(0, match.index - 200), match.index))?.[0] ?? '';
+    const before = code.text.slice(Math.max(0, match.index - 200), match.index);
     const called = match.at(-1) as string;
-    const method = METHODS[called] ?? (MADE_PATH.test(owner) ? DIRECT_METHODS[called] : undefined);
-    if (method && !values(owner)[0]?.startsWith(HOLE)) perform(method, [owner, ...expressions], values, scope);
+    const method = METHODS[called] ?? DIRECT_METHODS[called];
+    const owner = (called in METHODS ? OWNER : MADE_PATH).exec(before)?.[0];
+    if (method && owner && !values(owner)[0]?.startsWith(HOLE)) perform(method, [owner, ...expressions], values, scope);
   }
 }
 
