@@ -1,0 +1,3 @@
+export function mayWrite(user) {
+  return user?.role === 'librarian';
+}

@@ -1,0 +1,2 @@
+/** The route modules that the API serves. */
+export const routes = [];

@@ -1,0 +1,3 @@
+export function authHeaders() {
+  return { authorization: `Bearer ${sessionStorage.getItem('token')}` };
+}
