@@ -23,6 +23,7 @@ export interface RunOptions {
   args?: string[];
   env?: Record<string, string>;
   cwd?: string;
+  timeoutMs?: number;
 }
 
 export interface Run {
@@ -59,14 +60,14 @@ export function applyMode(box: Sandbox): void {
 
 /** One headless run of the real client against a scripted model. */
 export async function runClient(box: Sandbox, options: RunOptions = {}): Promise<Run> {
-  const { scripts = {}, prompt = '[[main]]', cwd = box.repo } = options;
+  const { scripts = {}, prompt = '[[main]]', cwd = box.repo, timeoutMs = 110_000 } = options;
   const session = options.resume ?? options.session ?? randomUUID();
   applyMode(box);
   const model = await ScriptedModel.start(scripts);
   const child = spawn(
     CLIENT_BINARY,
     ['-p', prompt, '--output-format', 'stream-json', '--verbose', ...clientArguments(session, options)],
-    { cwd, env: { ...box.env, ...model.env, ...options.env }, stdio: ['ignore', 'pipe', 'pipe'], timeout: 110_000 },
+    { cwd, env: { ...box.env, ...model.env, ...options.env }, stdio: ['ignore', 'pipe', 'pipe'], timeout: timeoutMs },
   );
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   model.close();

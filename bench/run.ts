@@ -1,0 +1,28 @@
+import { availableParallelism, loadavg } from 'node:os';
+import setup from '../test/harness/global-setup.ts';
+
+/** Each gives Markdown for the section of docs/performance.md that has its name. */
+const BENCHMARKS: Record<string, () => Promise<string>> = {
+  calls: async () => (await import('./calls.ts')).benchCalls(),
+  crowd: async () => (await import('./crowd.ts')).benchCrowd(),
+  snapshot: async () => (await import('./snapshot.ts')).benchSnapshot(),
+  panel: async () => (await import('./panel.ts')).benchPanel(),
+};
+
+const named = process.argv.slice(2);
+const unknown = named.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(', ')}.`);
+  process.exit(1);
+}
+
+process.on('exit', setup());
+await import('../test/harness/isolate.ts');
+const machine = `${process.platform} ${process.arch}, ${availableParallelism()} cores`;
+console.log(`Node ${process.versions.node}, ${machine}, load ${loadavg()[0]?.toFixed(1)} at the start.`);
+for (const [name, measure] of Object.entries(BENCHMARKS)) {
+  if (named.length > 0 && !named.includes(name)) continue;
+  const started = Date.now();
+  console.log(`\n## ${name}\n\n${await measure()}`);
+  console.error(`(${name} took ${Math.round((Date.now() - started) / 1000)} s)`);
+}
