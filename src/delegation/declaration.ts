@@ -62,6 +62,14 @@ export function declare(declaration: Declaration, text: string): string {
   return head.length > 0 ? `${head.join('')}\n${body}` : body;
 }
 
+/** A prompt without the declaring lines that it opens with. */
+export function afterDeclaration(prompt: string): string {
+  const rows = prompt.split('\n');
+  const declares = (row: string): boolean => Object.values(parseDeclaration(row)).some(Boolean);
+  const first = rows.findIndex((row) => row.trim() && !declares(row));
+  return first < 0 ? '' : rows.slice(first).join('\n');
+}
+
 function keyOf(label: string): string {
   return label.toLowerCase().replace(/[- ]/, '_');
 }

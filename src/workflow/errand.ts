@@ -21,7 +21,11 @@ export function endErrand(workflow: Workflow): void {
 }
 
 export function reopenErrand(target: Workflow, task: string): Promise<Workflow> {
-  return updateWorkflow(target, (workflow) => Object.assign(workflow, { status: 'active', ended_at: undefined, task }));
+  return updateWorkflow(target, (workflow) => {
+    // A settled rejection counts only for the rest of its phase.
+    workflow.history.push({ phase: workflow.phase, at: Date.now() });
+    return Object.assign(workflow, { status: 'active', ended_at: undefined, task });
+  });
 }
 
 /** Makes way for a real workflow, and puts back the finished one that the errand took the place of. */

@@ -1,5 +1,6 @@
 import type { Level } from '../../config/schema.ts';
 import { waitingForced } from '../../delegation/forced.ts';
+import { sum } from '../../metrics/statistics.ts';
 import { readEvents } from '../../state/event-log.ts';
 import { readLedger } from '../../state/ledger.ts';
 import { isLive } from '../../state/queries.ts';
@@ -74,5 +75,5 @@ export function delegationMetrics(workflow: Workflow | undefined, enforcementLev
 }
 
 function mean(values: number[]): Figure {
-  return values.length > 0 ? values.reduce((sum, value) => sum + value, 0) / values.length : null;
+  return values.length > 0 ? sum(values, Number) / values.length : null;
 }

@@ -1,6 +1,7 @@
 import { refuse } from '../../base/refusal.ts';
 import { clip, lines, listed, oneLine, quoted } from '../../base/text.ts';
 import { agentName } from '../../config/agent-settings.ts';
+import { isWritingPhase } from '../../config/phases.ts';
 import { isSuperseded } from '../../delegation/acceptance.ts';
 import type { AgentInput } from '../../delegation/forced.ts';
 import { failedGates } from '../../evidence/sign-off.ts';
@@ -103,11 +104,10 @@ function failedEntry(workflow: Workflow, name: string): Entry | undefined {
 function failureOfGate(workflow: Workflow, name: string): Failure | undefined {
   const result = failedGates(workflow).includes(name) && workflow.gate_run?.results.find((gate) => gate.name === name);
   if (!result) return undefined;
-  const fix = order(
-    'alternative',
-    'swarm phase debug',
-    'Then delegate the fix to agent-swarm:debugger, with a Write-zone.',
-  );
+  const delegate = `Delegate the fix to agent-swarm:${workflow.phase === 'implement' ? 'implementer' : 'debugger'}, with a Write-zone.`;
+  const fix: Way = isWritingPhase(workflow.phase)
+    ? { strategy: 'alternative', prompt: delegate }
+    : order('alternative', 'swarm phase debug', delegate);
   const again = order('retry', 'swarm gate', 'That helps only if the failure was a passing one.');
   const undo = {
     ...order('rollback', 'swarm undo', 'It takes back what all agents wrote.'),

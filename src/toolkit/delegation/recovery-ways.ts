@@ -1,7 +1,7 @@
 import { clip, lines, oneLine, quoted, shellWord } from '../../base/text.ts';
 import { agentName, phaseSettings } from '../../config/agent-settings.ts';
 import { undecided } from '../../delegation/acceptance.ts';
-import type { Declaration } from '../../delegation/declaration.ts';
+import { afterDeclaration, type Declaration } from '../../delegation/declaration.ts';
 import { type AgentInput, agentInput, readOrder } from '../../delegation/forced.ts';
 import { CAUSES } from '../../delegation/limits.ts';
 import { admissionObjection } from '../../rules/admission.ts';
@@ -46,7 +46,7 @@ export function failureOfEntry(known: Case, entry: Entry): Failure {
   const { workflow } = known.scene;
   const { delegation: work, forced, agent } = entry;
   const closed: string[] = [];
-  const text = taskOf(workflow, entry);
+  const text = forced ? taskOf(workflow, entry) : afterDeclaration(taskOf(workflow, entry));
   const wentWrong = lines(text, '\nThe last attempt went wrong:', quoted(clip(known.message, 2000)));
   const call = (strategy: Strategy, name: string, declaration: Declaration, text: string): Way[] => {
     const description = work?.description ?? `Retry ${entry.id}`;

@@ -39,7 +39,7 @@ export function validateDelegation(workflow: Workflow | undefined, claim: Claim)
     delegation && !ran && `The Agent call for ${nameOf(delegation)} was admitted, but no agent has started.`,
     ran && (isLive(ran) ? `${nameOf(ran)} is running.` : handover(workflow, ran)),
     ran && !delegationOccurred && `That is not ${oneLine(expected)}.`,
-    `The hook saw the main thread write ${listed(own) || 'no project file'} meanwhile.`,
+    (ran || own.length > 0) && `The hook saw the main thread write ${listed(own) || 'no project file'} meanwhile.`,
   );
   const claudeCodeBypassed = delegationOccurred && own.length === 0;
   return { delegationOccurred, agentUsed: ran?.agent ?? null, claudeCodeBypassed, evidence };

@@ -3,6 +3,7 @@ import { compact, listed, present } from '../../base/text.ts';
 import { agentName } from '../../config/agent-settings.ts';
 import { declare } from '../../delegation/declaration.ts';
 import { agentHistory } from '../../metrics/agent-history.ts';
+import { sum } from '../../metrics/statistics.ts';
 import { jobText } from '../delegation/draft-order.ts';
 import type { Setting } from '../delegation/setting.ts';
 import { checkStep, draftSteps, type WrittenStep } from './draft-steps.ts';
@@ -60,8 +61,8 @@ export function generateWorkflow(setting: Setting, request: WorkflowRequest): Ge
     }),
   );
   const slowest = waves.map((members) => Math.max(...members.map(({ agent }) => usual(agent) ?? Number.NaN)));
-  const total = slowest.reduce((sum, ms) => sum + ms, 0);
-  const tokenBudget = steps.reduce((sum, step) => sum + step.tokenBudget, 0);
+  const total = sum(slowest, Number);
+  const tokenBudget = sum(steps, (step) => step.tokenBudget);
   const requiredAgents = [...new Set(steps.map(({ agent }) => agent))];
   const from = (source: Step['zoneSource']): string =>
     listed(
