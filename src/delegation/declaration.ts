@@ -29,7 +29,7 @@ export const LABELS: Record<keyof Declaration, string> = {
   continues: 'Continue',
 };
 
-const LINE = /^[ \t]*(?:[-*] )?(\*\*)?([a-z]+(?:[-_ ][a-z]+)?)(?:\1:|:\1)[ \t]*(.*?)[ \t]*\r?$/gim;
+const LINE = /^[ \t]*(?:[-*] )?(\*\*)?([a-z]+(?:[-_ ][a-z]+)?)(?:\1:|:\1)(.*)$/gim;
 
 /**
  * Reads the lines, in any letter case and with Markdown's bullets or bold. "Context:", "Priority:", "Step:" and
@@ -38,7 +38,8 @@ const LINE = /^[ \t]*(?:[-*] )?(\*\*)?([a-z]+(?:[-_ ][a-z]+)?)(?:\1:|:\1)[ \t]*(
 export function parseDeclaration(prompt: string): Declaration {
   const declared: Declaration = {};
   const outsideCode = prompt.replace(/^```[\s\S]*?^```/gm, '');
-  for (const [, , label = '', value = ''] of outsideCode.matchAll(LINE)) {
+  for (const [, , label = '', rest = ''] of outsideCode.matchAll(LINE)) {
+    const value = rest.trim();
     const key = keyOf(label);
     const word = value.toLowerCase().replace(/[`.]/g, '');
     if (key === 'write_zone' || key === 'write_zones') declared.zone = [...(declared.zone ?? []), ...splitZone(value)];

@@ -10,6 +10,9 @@ import { flag } from './fields.ts';
 import { defineOperation, described } from './operation.ts';
 import { changeAndReply } from './workflow-reply.ts';
 
+/** Each is compared with every other. */
+const MOST_GLOBS = 500;
+
 const amount = z.optional(z.int().check(z.positive()));
 const stepId = z.string().check(z.regex(/^[\w-]{1,40}$/, 'must be up to 40 letters, digits, - and _'));
 const step = z.strictObject({
@@ -39,7 +42,15 @@ export default defineOperation({
     ),
     context: facts,
     steps: described(
-      z.optional(z.array(step).check(z.minLength(1))),
+      z.optional(
+        z.array(step).check(
+          z.minLength(1),
+          z.refine(
+            (steps) => steps.flatMap(({ zone = [] }) => zone).length <= MOST_GLOBS,
+            `have more than ${MOST_GLOBS} zone entries in all`,
+          ),
+        ),
+      ),
       'steps to check, in place of generated ones: [{id, agent, task, zone, dependencies, tokenBudget}]',
     ),
     setAsPlan: flag("add the steps to the workflow's plan, for the design checkpoint"),

@@ -2,8 +2,17 @@ import { patternsOf, WILDCARD, type Zone } from './covers.ts';
 
 /** Whether some path lies in both zones. */
 export function overlaps(one: Zone, other: Zone): boolean {
-  const others = patternsOf(other);
-  return patternsOf(one).some((pattern) => others.some((rival) => patternsMeet(pattern, rival)));
+  const others = patternsOf(other).map(withStart);
+  return patternsOf(one)
+    .map(withStart)
+    .some(([pattern, start]) =>
+      others.some(([rival, its]) => (start.startsWith(its) || its.startsWith(start)) && patternsMeet(pattern, rival)),
+    );
+}
+
+/** Most patterns part before their first wildcard, which is quick to see. */
+function withStart(pattern: string): [pattern: string, start: string] {
+  return [pattern, pattern.split(WILDCARD, 1)[0] ?? ''];
 }
 
 function patternsMeet(one: string, other: string): boolean {

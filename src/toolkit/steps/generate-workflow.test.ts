@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Driver } from '../../../test/harness/driver.ts';
 import { Sandbox } from '../../../test/harness/sandbox.ts';
+import { updateHistory } from '../../metrics/update-history.ts';
 import { overlaps } from '../../zones/overlaps.ts';
 import { settingOf } from '../delegation/setting.ts';
 import { generateWorkflow } from './generate-workflow.ts';
@@ -113,7 +114,14 @@ test('steps become part of the approved plan, and are ready once what they wait 
   expect(await states()).toEqual(['done', 'done', 'ready']);
   await driver.swarm('undo d1');
   expect(await states()).toEqual(['ready', 'done', 'waiting']);
-  expect(
-    (await driver.swarm('generate-multi-agent-workflow x --complexity low')).data.analysis.estimatedDuration,
-  ).toBeGreaterThan(0);
+});
+
+test("an estimate is the agent's measured median, summed over the waves", async () => {
+  const driver = await new Driver(new Sandbox(FILES)).toImplement();
+  await driver.implement({ 'README.md': 'new\n' });
+  updateHistory();
+  const [{ started_at, ended_at }] = driver.workflow.delegations;
+  const steps = [step('a', 'x'), step('b', 'y'), step('c', 'z', 'a')];
+  expect(generate('x', { steps }).analysis.estimatedDuration).toBe(2 * (ended_at - started_at));
+  expect(generate('x', { complexity: 'medium' }).analysis.estimatedDuration).toBeNull();
 });
