@@ -1,6 +1,6 @@
-import { readHistory } from './history.ts';
 import type { Run } from './record.ts';
 import { grouped, median } from './statistics.ts';
+import { updateHistory } from './update-history.ts';
 
 export interface AgentRecord {
   runs: number;
@@ -14,8 +14,8 @@ export interface AgentRecord {
 
 /** How each agent's ended runs went, over all recorded workflows. The keys are the names that config uses. */
 export function agentHistory(): Record<string, AgentRecord> {
-  const runs = [...readHistory().records.values()]
-    .flatMap((record) => record.runs)
+  const runs = updateHistory()
+    .records.flatMap((record) => record.runs)
     .filter(({ status }) => status === 'completed' || status === 'partial');
   return Object.fromEntries(grouped(runs, ({ agent }) => agent).map(([agent, own]) => [agent, summarizeRuns(own)]));
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import { diagnose } from '../base/diagnose.ts';
 import { parseJson } from '../base/json-file.ts';
+import { lines } from '../base/text.ts';
+import { stepsLine } from '../delegation/steps.ts';
 import { painter } from '../screens/layout.ts';
 import { renderStatus, renderStatusLine } from '../screens/render-status.ts';
 import { findWorkflow, latestWorkflow } from '../workflow/find-workflow.ts';
@@ -22,14 +24,15 @@ export default defineOperation({
 
 function statusScreen(caller: Caller): Reply<object> {
   const workflow = latestWorkflow(caller);
-  if (!workflow || workflow.status === 'stopped') {
+  if (!workflow || workflow.status === 'stopped' || (workflow.errand && workflow.status === 'done')) {
     return { data: IDLE, text: 'No workflow is under way.\nNext: /agent-swarm:orchestrate <task> begins one.' };
   }
   const scene = viewOf(workflow);
   const { hold, text: next } = nextStep(scene);
   const status = statusOf(workflow, scene.evidence);
   const blocked = hold ? { rule: hold.rule, reason: hold.reason } : null;
-  return { data: { ...status, blocked, next }, text: renderStatus(status, hold?.reason, next, painter(caller.colour)) };
+  const text = renderStatus(status, lines(stepsLine(workflow), hold?.reason), next, painter(caller.colour));
+  return { data: { ...status, blocked, next }, text };
 }
 
 /** The client shows nothing of a command that fails, so trouble is a line too. */

@@ -119,3 +119,16 @@ test('a delegation that cannot be made leaves the session idle', async () => {
   expect((await driver.swarm('delegate explorer look --write-zone src')).rule).toBe('zone.read-only');
   expect((await driver.swarm('status')).data.phase).toBeNull();
 });
+
+test('work that was cut short can be continued after its errand has ended', async () => {
+  const { driver } = await forced();
+  const writer = await driver.delegate('implementer', 'Write-zone: src/app.ts\nToken-budget: 1000');
+  await writer.call(bash('ls'), { input_tokens: 5000, output_tokens: 10 });
+  await writer.finish();
+  await driver.event('Stop');
+  const { command } = (await driver.swarm('recover d1')).data;
+  const words = driver.box.sh(`swarm() { printf '%s|' "$@"; }; ${command}`).split('|').slice(0, -1);
+  const { agentCall } = (await driver.swarm(words)).data;
+  expect((await driver.call({ name: 'Agent', input: agentCall })).decision).toBe('none');
+  expect(driver.workflow.delegations[1]).toMatchObject({ continues: 'd1', zone: ['src/app.ts'] });
+});

@@ -18,8 +18,10 @@ export function renderStatus(status: Status, reason: string | undefined, next: s
   return sections(
     lines(
       paint.bold(fit(`Task: ${task}`, WIDTH)),
-      [`Phase: ${phase}`, ...facts, spent].filter(Boolean).join(' · '),
-      PHASES.map((step) => phaseMark(step, status, paint)).join(' '),
+      [...(status.errand ? ['An errand, with no workflow'] : [`Phase: ${phase}`, ...facts]), spent]
+        .filter(Boolean)
+        .join(' · '),
+      !status.errand && PHASES.map((step) => phaseMark(step, status, paint)).join(' '),
     ),
     agentRows(agents, paint),
     gateRows(gates, paint),

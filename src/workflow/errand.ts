@@ -17,14 +17,14 @@ export const ERRAND_STEP =
 
 /** Ends an errand whose agents have all ended. */
 export function endErrand(workflow: Workflow): void {
-  Object.assign(workflow, { status: 'done', ended_at: Date.now(), epoch: workflow.epoch + 1 });
+  workflow.history.push({ phase: 'done', at: Date.now() });
+  Object.assign(workflow, { phase: 'done', status: 'done', ended_at: Date.now(), epoch: workflow.epoch + 1 });
 }
 
 export function reopenErrand(target: Workflow, task: string): Promise<Workflow> {
   return updateWorkflow(target, (workflow) => {
-    // A settled rejection counts only for the rest of its phase.
-    workflow.history.push({ phase: workflow.phase, at: Date.now() });
-    return Object.assign(workflow, { status: 'active', ended_at: undefined, task });
+    workflow.history.push({ phase: 'implement', at: Date.now() });
+    return Object.assign(workflow, { phase: 'implement', status: 'active', ended_at: undefined, task });
   });
 }
 

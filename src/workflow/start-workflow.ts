@@ -44,17 +44,18 @@ export async function startWorkflow(
   const id = `${new Date(now).toISOString().slice(0, 10)}-${digest(`${now} ${process.pid} ${Math.random()}`).slice(0, 10)}`;
   const session_id = where.sessionId ?? TERMINAL_SESSION + id;
   const transcript = readClient(session_id)?.transcript;
+  const phase = opening.errand ? 'implement' : 'intake';
   const workflow: Workflow = {
     version: STATE_VERSION,
     id,
     session_id,
     task: opening.task,
     size: opening.size ?? 'simple',
-    phase: 'intake',
+    phase,
     status: 'active',
     autopilot: opening.autopilot || layers.config.autopilot.enabled,
     started_at: now,
-    history: [{ phase: 'intake', at: now }],
+    history: [{ phase, at: now }],
     transcripts: transcript ? [transcript] : [],
     ...groundIn(project, id),
     gates: layers.config.gates ?? detectGates(project),
@@ -69,12 +70,12 @@ export async function startWorkflow(
     reviews: [],
     rounds: 0,
     undos: [],
-    ...(opening.errand && { errand: opening.errand, phase: 'implement', autopilot: false, gates: [] }),
+    ...(opening.errand && { errand: opening.errand, autopilot: false, gates: [] }),
   };
   const scene = sceneOf(workflow, layers.config);
   claimBranch(scene);
   await placeWorkflow(workflow);
-  logEvent(id, { event: 'phase', from: null, to: workflow.phase });
+  logEvent(id, { event: 'phase', from: null, to: phase });
   const facts = lines(
     !findCheckout(project) && 'This folder is no git repository, so the workflow ends without a commit.',
     gatesLine(workflow),

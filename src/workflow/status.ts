@@ -32,6 +32,8 @@ export interface Status {
   task: string;
   size: Size;
   autopilot: boolean;
+  /** A delegation tool opened it, and it has no phases. */
+  errand: boolean;
   /** The topic that waits for the person's approval. */
   pending: string | null;
   agents: AgentStatus[];
@@ -60,6 +62,7 @@ export function statusOf(workflow: Workflow, evidence?: Evidence): Status {
     task,
     size,
     autopilot,
+    errand: workflow.errand !== undefined,
     pending: pending?.topic ?? null,
     agents,
     steps: stepsOf(workflow),

@@ -12,7 +12,7 @@ beforeAll(async () => {
 afterAll(() => client.close());
 
 const ANSWERS = {
-  workflow: { text: expect.stringContaining('is in implement') },
+  workflow: { text: expect.stringContaining('Phase: implement') },
   listAgents: { totalCount: 11 },
   installAgents: { summary: { successful: 1 } },
   analyzeProjectState: { git: { status: 'dirty' } },

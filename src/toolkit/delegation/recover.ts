@@ -46,6 +46,13 @@ export function recover(setting: Setting, record: Workflow | undefined, request:
   const message =
     [errorDetails?.code, errorDetails?.message].filter(Boolean).join(': ') || 'The result was not usable.';
   const entry = record && failedEntry(record, failedStep);
+  if (entry && record.status !== 'active' && !(record.errand && record.status === 'done')) {
+    refuse(
+      'recovery.none',
+      `The workflow of ${entry.id} is ${record.status}.`,
+      'Run `swarm status` for the next step.',
+    );
+  }
   const recorded =
     record &&
     (entry

@@ -51,7 +51,11 @@ export function failureOfEntry(known: Case, entry: Entry): Failure {
   const call = (strategy: Strategy, name: string, declaration: Declaration, text: string): Way[] => {
     const description = work?.description ?? `Retry ${entry.id}`;
     const agentCall = agentInput({ type: known.roster.find(name)?.type ?? name, description, declaration, text });
-    const objection = workflow.status === 'active' ? admissionObjection(known.scene, agentCall) : undefined;
+    if (workflow.errand && workflow.status === 'done') {
+      const command = `swarm delegate -- ${shellWord(agentCall.subagent_type)} ${shellWord(agentCall.prompt)}`;
+      return [order(strategy, command, 'It opens the errand again, and gives the Agent call.')];
+    }
+    const objection = admissionObjection(known.scene, agentCall);
     if (objection) closed.push(`${name} cannot be started now: ${objection.reason} ${objection.next}`);
     return objection ? [] : [{ strategy, prompt: agentCall.prompt, agentCall }];
   };

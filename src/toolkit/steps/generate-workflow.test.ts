@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Driver } from '../../../test/harness/driver.ts';
 import { Sandbox } from '../../../test/harness/sandbox.ts';
-import { updateHistory } from '../../metrics/update-history.ts';
 import { overlaps } from '../../zones/overlaps.ts';
 import { settingOf } from '../delegation/setting.ts';
 import { generateWorkflow } from './generate-workflow.ts';
@@ -112,6 +111,7 @@ test('steps become part of the approved plan, and are ready once what they wait 
   await first.finish();
   await driver.swarm('accept --all');
   expect(await states()).toEqual(['done', 'done', 'ready']);
+  expect((await driver.swarm('status')).text).toContain('Steps ready: c (implementer).');
   await driver.swarm('undo d1');
   expect(await states()).toEqual(['ready', 'done', 'waiting']);
 });
@@ -119,7 +119,6 @@ test('steps become part of the approved plan, and are ready once what they wait 
 test("an estimate is the agent's measured median, summed over the waves", async () => {
   const driver = await new Driver(new Sandbox(FILES)).toImplement();
   await driver.implement({ 'README.md': 'new\n' });
-  updateHistory();
   const [{ started_at, ended_at }] = driver.workflow.delegations;
   const steps = [step('a', 'x'), step('b', 'y'), step('c', 'z', 'a')];
   expect(generate('x', { steps }).analysis.estimatedDuration).toBe(2 * (ended_at - started_at));
