@@ -96,9 +96,8 @@ test('steps become part of the approved plan, and are ready once what they wait 
   await driver.type('approve');
   expect((await adopt([{ id: 'a', task: 'Anywhere.' }])).rule).toBe('steps.invalid');
   await adopt(steps);
-  expect((await driver.swarm('next')).text).toMatch(
-    /checkpoint\.pending[\s\S]*My approach[\s\S]*after a\n> Writes README/,
-  );
+  expect((await driver.swarm('next')).rule).toBe('checkpoint.pending');
+  expect(driver.workflow.pending.summary).toMatch(/My approach[\s\S]*after a\n> Writes README/);
   await driver.type('approve');
   expect((await driver.swarm('next')).text).toContain('Steps ready: a (implementer), b (implementer).');
   expect((await adopt(steps.slice(1, 2))).rule).toBe('plan.frozen');
