@@ -31,9 +31,10 @@ export function readHistory(): History {
   return history;
 }
 
-export function saveRecord(record: WorkflowRecord): void {
+/** A record can be made again for as long as its state is kept, so it need not reach the disk until that goes. */
+export function saveRecord(record: WorkflowRecord, { durable = false } = {}): void {
   const text = JSON.stringify(record);
-  if (readText(recordFile(record.id)) !== text) replaceFile(recordFile(record.id), text);
+  if (durable || readText(recordFile(record.id)) !== text) replaceFile(recordFile(record.id), text, { durable });
 }
 
 function isWhole({ version, phases, usage, runs, gates, refusals, reviews }: WorkflowRecord): boolean {

@@ -7,6 +7,7 @@ import { withLock } from '../state/lock.ts';
 import { sessionDir, workflowDir } from '../state/paths.ts';
 import { isEnforced, sessionIds } from '../state/read-workflow.ts';
 import { hasLeft, readClient } from '../state/session-client.ts';
+import { saveRecord } from './history.ts';
 import type { WorkflowRecord } from './record.ts';
 import { type StateFile, sessionStateFile } from './state-files.ts';
 import type { Updated } from './update-history.ts';
@@ -32,8 +33,10 @@ export async function pruneState(settled: Updated['settled'], days: number): Pro
   if (failures.length > 0) throw failures[0];
 }
 
-async function dropWorkflow({ session, path, stamp }: StateFile, { project, id }: WorkflowRecord): Promise<void> {
+async function dropWorkflow({ session, path, stamp }: StateFile, record: WorkflowRecord): Promise<void> {
+  const { project, id } = record;
   const dropFiles = (): void => {
+    saveRecord(record, { durable: true });
     dropSnapshots(project, id);
     rmSync(workflowDir(id), { recursive: true, force: true });
   };

@@ -12,7 +12,7 @@ export function painter(colour: boolean): Paint {
 }
 
 /** Plain ASCII is a column a character, which spares most screens the Unicode tables. */
-const NARROW = /^[ -~·█░]*$/;
+const NARROW = /^[ -~·█░…]*$/;
 
 /** Terminal columns. Colour takes none, and a wide character takes two. */
 export function widthOf(text: string): number {
@@ -23,7 +23,13 @@ export function widthOf(text: string): number {
 export function fit(text: string, width: number): string {
   const line = oneLine(text, width * 8);
   if (widthOf(line) <= width) return line;
-  return `${line.slice(0, measure(line, { limit: width, ellipsis: '…' }).index)}…`;
+  if (NARROW.test(line)) return oneLine(line, width);
+  let kept = '';
+  for (const { segment } of new Intl.Segmenter().segment(line)) {
+    if (widthOf(kept + segment) >= width) break;
+    kept += segment;
+  }
+  return `${kept}…`;
 }
 
 /** Lines of cells in columns. `align` has an `l` or an `r` for each column. */

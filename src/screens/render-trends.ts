@@ -10,18 +10,28 @@ const LABEL = 8;
 /** What is left beside the labels and the axis. */
 const COLUMNS = WIDTH - LABEL - 4;
 
-const CHARTS: Record<Measure, { title: string; format(value: number): string }> = {
+interface Chart {
+  title: string;
+  format(value: number): string;
+  /** Where the axis ends, if not at the highest value. */
+  top?(highest: number): number;
+}
+
+const CHARTS: Record<Measure, Chart> = {
   tokens: { title: 'Tokens', format: (value) => compact(Math.round(value)) },
   cost: { title: 'Estimated cost', format: dollars },
-  delegated: { title: 'Delegated share', format: percent },
-  refusals: { title: 'Refused calls', format: (value) => String(Number(value.toFixed(1))) },
+  delegated: { title: 'Delegated share', format: percent, top: () => 1 },
+  refusals: {
+    title: 'Refused calls',
+    format: (value) => String(Number(value.toFixed(1))),
+    top: (highest) => Math.ceil(highest / HEIGHT) * HEIGHT,
+  },
   duration: { title: 'Duration', format: duration },
 };
 
 export function renderTrends(points: Point[], measures: readonly Measure[], paint: Paint): string {
   const [first] = points;
-  if (!first)
-    return 'No workflow has finished yet, so there is no trend.\n`swarm charts timeline` draws one that is under way.';
+  if (!first) return 'There is no finished workflow to draw.\n`swarm charts timeline` draws one that is under way.';
   if (points.length > 1) {
     const title = `${counted(points.length, 'finished workflow')}, oldest first`;
     return sections(title, ...measures.map((measure) => chartOf(points, measure, paint)));
@@ -35,13 +45,13 @@ export function renderTrends(points: Point[], measures: readonly Measure[], pain
 }
 
 function chartOf(points: Point[], measure: Measure, paint: Paint): string {
-  const { title, format } = CHARTS[measure];
+  const { title, format, top } = CHARTS[measure];
   const known = points.filter((point) => point[measure] !== null);
   const values = known.map((point) => point[measure] ?? 0);
   if (values.length === 0) return `${paint.bold(title)}: not known for any workflow`;
   const heading = `${paint.bold(title)}: latest ${format(values.at(-1) ?? 0)}, median ${format(median(values))}`;
   const series = resample(values);
-  const peak = measure === 'delegated' ? 1 : Math.max(...series);
+  const peak = top?.(Math.max(...series)) ?? Math.max(...series);
   const notes = [
     known.length < points.length && `${points.length - known.length} not known`,
     values.length > COLUMNS && `a step is the mean of about ${Math.round(values.length / COLUMNS)}`,
@@ -55,7 +65,10 @@ function chartOf(points: Point[], measure: Measure, paint: Paint): string {
   });
   const [from, to] = [day(known[0]?.at ?? 0), day(known.at(-1)?.at ?? 0)];
   const dates = ' '.repeat(LABEL + 2) + from + (to === from ? '' : to.padStart(series.length - from.length));
-  const drawn = chart.split('\n').map((row) => row.slice(0, LABEL + 2) + paint.cyan(row.slice(LABEL + 2).trimEnd()));
+  const drawn = chart
+    .replaceAll('┼', '┤')
+    .split('\n')
+    .map((row) => row.slice(0, LABEL + 2) + paint.cyan(row.slice(LABEL + 2).trimEnd()));
   return lines([heading, ...notes].join('; '), ...drawn, paint.dim(dates));
 }
 
