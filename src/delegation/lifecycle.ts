@@ -72,7 +72,10 @@ function close(workflow: Workflow, delegation: Delegation, log: Log): void {
   }
   const approved = agent === 'reviewer' ? verdictIn(readReport(workflow.id, id)) : undefined;
   // A review that was cut short can ask for changes, but cannot vouch for what it did not reach.
-  if (before && approved !== undefined && !(approved && delegation.cause)) {
+  // Nor does a reviewer that was talked round, with nothing changed, sign off.
+  const cannotVouch =
+    delegation.cause || workflow.reviews.some((one) => one.by === id && one.tree === before && !one.approved);
+  if (before && approved !== undefined && !(approved && cannotVouch)) {
     workflow.reviews.push({ tree: before, approved, by: id });
   }
   log({ event: 'usage', delegation: id, agent, status: delegation.status, tokens: tokensSpent(workflow, delegation) });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { bash, write } from '../../test/harness/calls.ts';
 import { Driver } from '../../test/harness/driver.ts';
+import type { Files } from '../../test/harness/sandbox.ts';
 
 function notification(id: string, fields: string): { prompt: string } {
   return { prompt: `<task-notification>\n<task-id>${id}</task-id>\n${fields}\n</task-notification>` };
@@ -75,4 +76,29 @@ test('Stop pushes no further under autopilot while an agent works', async () => 
   expect((await driver.event('Stop', { background_tasks })).block).toBeUndefined();
   await writer.finish();
   expect((await driver.event('Stop', { background_tasks: [] })).block).toContain('swarm accept d1');
+});
+
+describe('a reviewer that asked for changes and is sent a message', () => {
+  async function messaged(files?: Files) {
+    const driver = await new Driver().toImplement('simple');
+    await driver.implement({ 'src/a.ts': 'a\n' });
+    await driver.swarm('accept --all');
+    await driver.swarm('next');
+    const reviewer = await driver.delegate('reviewer', 'Review it.');
+    await reviewer.finish('Verdict: changes');
+    driver.box.write(files ?? {});
+    await driver.event('PostToolUse', { tool_name: 'SendMessage', tool_response: { resumedAgentId: reviewer.id } });
+    return { driver, reviewer };
+  }
+
+  test.each([
+    ['cannot sign off the same tree', undefined, true, [false]],
+    ['cannot sign off a new tree unseen', { 'src/a.ts': 'b\n' }, false, [false]],
+    ['can sign off a new tree after a look', { 'src/a.ts': 'b\n' }, true, [false, true]],
+  ])('%s', async (_, files, looks, verdicts) => {
+    const { driver, reviewer } = await messaged(files);
+    if (looks) await reviewer.call(bash('swarm diff'));
+    await reviewer.finish('Verdict: approve');
+    expect(driver.workflow.reviews.map(({ approved }) => approved)).toEqual(verdicts);
+  });
 });

@@ -19,7 +19,9 @@ export function hearNews(event: HookEvent, target: Workflow, news: AgentNews[]):
     if (prompted) workflow.person_turn = false;
     const concerned = news.flatMap((item) => {
       const delegation = applyNews(workflow, item, event.transcript_path, log);
-      if (delegation && item.state === 'resumed' && workflow.status === 'active') resumeAgent(scene, delegation);
+      // A reader has no zone to hold, and a reviewer must look again before it can vouch. They resume at their next call.
+      const claims = item.state === 'resumed' && workflow.status === 'active' && delegation?.zone.length;
+      if (claims) resumeAgent(scene, delegation);
       return lineage(workflow, delegation);
     });
     if (event.hook_event_name === 'SubagentStop') return {};

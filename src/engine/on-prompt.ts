@@ -13,10 +13,13 @@ const FROM_THE_PERSON = [undefined, 'user', 'sdk'];
 /** A prompt may be scheduled or injected, so no decision is ever taken from one. */
 export async function onPrompt(event: HookEvent, target: Workflow): Promise<HookReply> {
   const { prompt = '', source } = event;
-  // A second client takes the first one's agents for lost, and is not taken for the person.
-  if (!claimSession(event)) return {};
-  if (isNotification(prompt)) return target.guarded ? {} : hearNews(event, target, newsFromPrompt(prompt));
-  if (prompt.startsWith('/agent-swarm:') || !FROM_THE_PERSON.includes(source)) return {};
+  const drives = claimSession(event);
+  if (isNotification(prompt)) {
+    // A second client on the session reports the first one's agents as lost.
+    const news = newsFromPrompt(prompt).filter(({ state }) => drives || state !== 'interrupted');
+    return target.guarded ? {} : hearNews(event, target, news);
+  }
+  if (!drives || prompt.startsWith('/agent-swarm:') || !FROM_THE_PERSON.includes(source)) return {};
   const untold = !target.guarded && target.delegations.some(({ told }) => !told);
   const { context } = untold ? await hearNews(event, target, []) : {};
   const pending = await updateWorkflow(target, (workflow) => {

@@ -10,14 +10,16 @@ import { changeScene } from '../workflow/scene.ts';
 import { isAttended } from '../workflow/shared-checkout.ts';
 import { claimSession } from './claim-session.ts';
 
+const SECOND_CLIENT =
+  'Another client is running this session and its agent-swarm workflow. Close that one to approve, pause or stop from here.';
+
 /** Restores a workflow's context after a resume or a compaction, or tells a new session that one was left. */
 export async function onSessionStart(event: HookEvent): Promise<HookReply> {
   const own = enforcedWorkflow(event.session_id);
   if (own && !own.guarded) {
     // The scene is opened first, while the agents of a client that has gone can still be told as such.
     const context = await changeScene(own, (scene) => lines(capsule(scene.workflow), announceStep(scene)));
-    claimSession(event);
-    return { context };
+    return { context, notice: claimSession(event) ? undefined : SECOND_CLIENT };
   }
   const [other] = unfinishedWorkflows(projectRoot(event.cwd));
   if (!other || event.source === 'compact') return {};
