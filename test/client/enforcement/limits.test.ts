@@ -4,7 +4,7 @@ import { agent, bash, tool, write } from '../../harness/calls.ts';
 import { runClient } from '../../harness/run-client.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
 import type { Step, Usage } from '../../harness/scripted-model.ts';
-import { agentStates, BACKGROUND, implementing, onceTold, outcomes, statusIn } from './scenario.ts';
+import { agentStates, BACKGROUND, implementing, onceTold, outcomes, paced, statusIn } from './scenario.ts';
 
 /** An agent that never stops. */
 function endless(usage: (step: number) => Usage = () => ({})): Step[] {
@@ -29,7 +29,7 @@ test.each([
         agent('implementer', 'Write-zone: src/b.ts\n[[sibling]]', how),
       ],
     ],
-    spender: SPENDER,
+    spender: paced(box, SPENDER),
     sibling: [write('src/b.ts'), 'Done.'],
   });
   const refusedAt = outcomes(model, 'spender').indexOf('limit.budget') + 1;
@@ -44,7 +44,7 @@ test('an agent is warned once at 80% of its budget, and its calls still run', as
   const box = new Sandbox();
   const { model, session } = await implementing(box, {
     main: [agent('explorer', 'Token-budget: 10000\n[[explorer]]')],
-    explorer: [...endless(() => ({ input_tokens: 8200 })).slice(0, 5), 'Found it.'],
+    explorer: paced(box, [...endless(() => ({ input_tokens: 8200 })).slice(0, 5), 'Found it.']),
   });
   expect(outcomes(model, 'explorer')).toEqual(Array(5).fill('ok'));
   expect(model.seen('explorer').match(/You have used 8\.\dk of the 10k token budget/g)).toHaveLength(1);
@@ -82,7 +82,7 @@ test("a nested agent spends its parent's budget", async () => {
   const { model, session } = await implementing(box, {
     main: [agent('implementer', 'Write-zone: src/**\nToken-budget: 20000\n[[parent]]')],
     parent: [agent('explorer', 'Token-budget: 50000\n[[child]]'), write('src/a.ts'), 'I ran out.'],
-    child: SPENDER,
+    child: paced(box, SPENDER),
   });
   expect(outcomes(model, 'child').slice(0, 4)).toContain('limit.budget');
   expect(outcomes(model, 'parent')).toEqual(['ok', 'limit.budget']);
@@ -111,7 +111,7 @@ test('an agent at its turn limit is refused, and its report reaches the parent a
   const box = new Sandbox();
   const { model } = await implementing(box, {
     main: [agent('explorer', 'Max-turns: 3\n[[explorer]]')],
-    explorer: [...endless().slice(0, 4), 'Half of it is in src/app.ts:1.'],
+    explorer: paced(box, [...endless().slice(0, 4), 'Half of it is in src/app.ts:1.']),
   });
   expect(outcomes(model, 'explorer')).toEqual(['ok', 'ok', 'ok', 'limit.turns']);
   expect(model.seen()).toMatch(/Half of it[\s\S]*reached its turn limit, so its work is partial/);
@@ -121,7 +121,7 @@ test('an agent past its time limit is refused and ended', async () => {
   const box = new Sandbox();
   const { model, session } = await implementing(box, {
     main: [agent('explorer', 'Timeout-ms: 50\n[[explorer]]')],
-    explorer: [() => setTimeout(50, bash('ls')), ...endless()],
+    explorer: paced(box, [() => setTimeout(50, bash('ls')), ...endless()]),
   });
   expect(new Set(outcomes(model, 'explorer'))).toEqual(new Set(['limit.time']));
   expect(outcomes(model, 'explorer').length).toBeLessThanOrEqual(3);
@@ -133,9 +133,9 @@ test('an agent that repeats a failing call is stopped', async () => {
   const box = new Sandbox();
   const { model } = await implementing(box, {
     main: [agent('explorer', '[[explorer]]')],
-    explorer: Array(30).fill(bash('cat missing.ts')),
+    explorer: paced(box, Array(30).fill(bash('cat missing.ts'))),
   });
-  expect([4, 5]).toContain(outcomes(model, 'explorer').indexOf('limit.repeat'));
+  expect(outcomes(model, 'explorer').indexOf('limit.repeat')).toBe(4);
   expect(model.seen()).toContain('kept repeating a fruitless call');
 });
 
@@ -164,8 +164,8 @@ test('Continue hands on the zone and the report twice, and a third time only wit
       ...['d1', 'd2', 'd3'].map(carryOn),
       'It needs you.',
     ],
-    first: [write('src/a/1.ts'), bash('ls'), 'I got as far as the parser.'],
-    next: [[bash('echo x >> src/a/2.ts'), write('src/b.ts')], bash('ls'), 'More is left.'],
+    first: paced(box, [write('src/a/1.ts'), bash('ls'), 'I got as far as the parser.']),
+    next: paced(box, [[bash('echo x >> src/a/2.ts'), write('src/b.ts')], bash('ls'), 'More is left.']),
     approved: [carryOn('d3'), ...onceTold(/d4 was stopped/, carryOn('d4'))],
   };
   const { model, session } = await implementing(box, scripts);

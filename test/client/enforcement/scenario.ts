@@ -1,4 +1,6 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { vi } from 'vitest';
 import type { Status } from '../../../src/workflow/status.ts';
 import { bash } from '../../harness/calls.ts';
 import { swarmAt } from '../../harness/plugin-copy.ts';
@@ -73,6 +75,22 @@ export function onceTold(news: RegExp, ...steps: Step[]): Step[] {
     if (!news.test(request.text)) return 'Waiting.';
     toldAt ??= request.step;
     return play(steps[request.step - toldAt] ?? 'done', request);
+  });
+}
+
+/** Steps that answer once the last result is in a transcript, as it always is by the time a real model answers. */
+export function paced(box: Sandbox, steps: Step[]): Step[] {
+  const folder = join(box.home, '.claude/projects');
+  const isSaved = (mark: string): boolean =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' }).some(
+      (name) => name.endsWith('.jsonl') && box.read(join(folder, name))?.includes(mark),
+    );
+  return steps.map((step) => async (request) => {
+    const last = JSON.stringify(request.body.messages)
+      .match(/"tool_use_id":"\w+"/g)
+      ?.at(-1);
+    if (last) await vi.waitUntil(() => isSaved(last), { timeout: 30_000, interval: 20 });
+    return play(step, request);
   });
 }
 
