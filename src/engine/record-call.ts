@@ -13,6 +13,7 @@ import { logEvent } from '../state/event-log.ts';
 import { addToLedger } from '../state/ledger.ts';
 import { delegationById } from '../state/queries.ts';
 import { changeScene } from '../workflow/scene.ts';
+import { spareHandEdits } from '../workflow/spare-hand-edits.ts';
 
 /** Keeps what a judged call means for the workflow, and words the reply. */
 export async function recordCall(
@@ -38,7 +39,7 @@ async function keep(situation: Situation, { verdict, warnings }: Judgement, coun
   if (!situation.scene) return;
   const within = { ...situation, scene: situation.scene };
   if (verdict?.decision !== 'deny') {
-    noteEffects(within);
+    await noteEffects(within);
     if (!counted) count(within);
   }
   const marks = verdicts.filter(({ question, limit }) => question || (limit && !counted));
@@ -59,13 +60,15 @@ function logVerdict({ scene, actor, tool, input, effects }: Situation, { decisio
   }
 }
 
-function noteEffects(situation: WorkflowSituation): void {
+async function noteEffects(situation: WorkflowSituation): Promise<void> {
   const { actor, scene, effects } = situation;
   const { workflow } = scene;
   const by = actor.delegation?.id ?? 'main';
   const writes = projectWrites(situation);
   const named = writes.filter(({ effect, root }) => effect.extent === 'named' && root === workflow.project);
-  addToLedger(workflow.id, { kind: 'wrote', by, paths: named.map(({ path }) => path) });
+  const paths = named.map(({ path }) => path);
+  if (actor.delegation) await spareHandEdits(workflow, actor.delegation, paths);
+  addToLedger(workflow.id, { kind: 'wrote', by, paths });
   if (workflow.status !== 'active') return;
   const unseen =
     effects.some(({ kind }) => kind === 'unknown') || writes.some(({ effect }) => effect.extent === 'unnamed');

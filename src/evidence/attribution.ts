@@ -14,7 +14,7 @@ export interface Attribution {
 
 type PathTest = (path: string) => boolean;
 
-export function attribute(workflow: Workflow, ledger: Ledger, snapshots: Snapshots, tree: () => string): Attribution {
+export function attribute(workflow: Workflow, snapshots: Snapshots, tree: string, ledger: Ledger): Attribution {
   const { delegations, undos, baseline } = workflow;
   const changedBetween = (from: string, to: string): PathTest => {
     const paths = lazy(() => snapshots.changedPaths(from, to));
@@ -22,7 +22,7 @@ export function attribute(workflow: Workflow, ledger: Ledger, snapshots: Snapsho
   };
   const changedDuring = (delegation: Delegation): PathTest => {
     const { before, status, worktree } = delegation;
-    const after = isLive(delegation) ? tree() : delegation.after;
+    const after = isLive(delegation) ? tree : delegation.after;
     // The last call of an agent that was cut short may outlast its closing snapshot.
     return before && after && !worktree && status !== 'partial' ? changedBetween(before, after) : () => true;
   };

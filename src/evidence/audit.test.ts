@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { write } from '../../test/harness/calls.ts';
 import { follow, gated, lastCommitFiles, SCRIPT, scripted, toGit } from '../../test/harness/real-work.ts';
+import { sceneOf } from '../workflow/scene.ts';
 
 async function audit(driver) {
   const { data } = await driver.swarm('audit');
@@ -63,6 +64,15 @@ test("a script of the main thread's holds the phase too", async () => {
   await driver.call(SCRIPT);
   driver.box.write({ 'out.txt': 'x' });
   expect((await driver.swarm('next')).rule).toBe('audit.stray');
+});
+
+test("a write that lands between reading the ledger and the snapshot is still its agent's", async () => {
+  const driver = await gated().toImplement();
+  const writer = await driver.delegate('implementer', 'Write-zone: src/**');
+  const { evidence } = sceneOf(driver.workflow);
+  evidence.ledger();
+  await writer.write({ 'src/app.ts': 'agent\n' });
+  expect(evidence.audit()).toMatchObject({ changes: [{ path: 'src/app.ts' }], personal: [] });
 });
 
 test('a write that was allowed but never made does not claim the file', async () => {

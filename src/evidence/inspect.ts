@@ -34,20 +34,28 @@ export function inspect(workflow: Workflow, config: Config): Evidence {
   const snapshots = snapshotsOf(project, workflow.id);
   const brought = lazy(() => broughtByGit(workflow, evidence));
   const isGateOutput = lazy(() => gateOutput(workflow, evidence));
+  let ledger: Ledger | undefined;
   const compared = new Map<string, string[]>();
   const evidence: Evidence = {
     snapshots,
-    tree: lazy(() => (existsSync(project) ? snapshots.take() : refuseMissing(project))),
+    tree: lazy(() => {
+      // A write is recorded before it is made, so only a ledger read after the snapshot explains all that it holds.
+      ledger = undefined;
+      return existsSync(project) ? snapshots.take() : refuseMissing(project);
+    }),
     head: lazy(() => headCommit(project)),
-    ledger: lazy(() => readLedger(workflow.id)),
+    ledger() {
+      ledger ??= readLedger(workflow.id);
+      return ledger;
+    },
     dirty: lazy(() => projectDirt(project)),
-    attribution: lazy(() => attribute(workflow, evidence.ledger(), snapshots, evidence.tree)),
+    attribution: lazy(() => attribute(workflow, snapshots, evidence.tree(), evidence.ledger())),
     audit: lazy(() =>
       auditChanges({
         workflow,
         config,
-        ledger: evidence.ledger(),
         attribution: evidence.attribution(),
+        ledger: evidence.ledger(),
         differences: snapshots.diff(baseline.tree, evidence.tree()),
         broughtByGit: (path) => brought().has(path),
       }),

@@ -1,9 +1,10 @@
 import { refuse } from '../base/refusal.ts';
 import { lines, listed, oneLine } from '../base/text.ts';
-import { readLedger, seenWritten } from '../state/ledger.ts';
+import { type Ledger, seenWritten } from '../state/ledger.ts';
 import { family } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { delegationChanges } from './delegation-changes.ts';
+import { editedBeforeItEnded } from './hand-edits.ts';
 import type { Evidence } from './inspect.ts';
 import { isWritable } from './snapshots/working-files.ts';
 
@@ -22,6 +23,7 @@ interface Stretch {
 }
 
 export const UNSEEN = 'no hook saw an agent write it';
+const CHANGED_SINCE = 'it has changed since';
 const MOST_NAMED = 20;
 
 /** Takes back what the hook saw these delegations write, newest first. */
@@ -32,10 +34,13 @@ export function undoDelegations(workflow: Workflow, evidence: Evidence, delegati
     .sort((a, b) => (b.merged_at ?? b.ended_at ?? 0) - (a.merged_at ?? a.ended_at ?? 0))
     .flatMap((delegation): Stretch[] => {
       const { before, after } = delegation;
-      const shared = writtenAlongside(workflow, delegation, delegations);
+      const shared = writtenAlongside(workflow, evidence.ledger(), delegation, delegations);
+      const handEdited = editedBeforeItEnded(workflow, evidence.ledger(), delegation);
       const paths = delegationChanges(workflow, delegation).flatMap(({ path, attributed }) => {
-        if (attributed && !shared(path)) return path;
-        left.set(path, attributed ? 'another agent wrote it too' : UNSEEN);
+        if (!attributed) left.set(path, UNSEEN);
+        else if (shared(path)) left.set(path, 'another agent wrote it too');
+        else if (handEdited(path)) left.set(path, CHANGED_SINCE);
+        else return path;
         return [];
       });
       return before && after ? [{ before, after, paths }] : [];
@@ -91,7 +96,7 @@ function takeBack(
     const safe = paths.filter((path) => {
       if (!notYetBack.has(path)) return false;
       if (!isWritable(path)) left.set(path, 'its name is not UTF-8');
-      else if (since.has(path)) left.set(path, 'it has changed since');
+      else if (since.has(path)) left.set(path, CHANGED_SINCE);
       else return true;
       return false;
     });
@@ -107,12 +112,17 @@ function takeBack(
 }
 
 /** A test for paths, such as a lockfile, that an agent whose work stays wrote while this one ran. */
-function writtenAlongside(workflow: Workflow, delegation: Delegation, undone: Delegation[]): (path: string) => boolean {
+function writtenAlongside(
+  workflow: Workflow,
+  ledger: Ledger,
+  delegation: Delegation,
+  undone: Delegation[],
+): (path: string) => boolean {
   // A merge is one step, and keeps what the others had written.
   if (delegation.merged_at) return () => false;
   const going = undone.flatMap((other) => family(workflow, other));
   const staying = workflow.delegations.filter((other) => !going.includes(other) && !other.worktree).map(({ id }) => id);
   const { started_at, ended_at = Date.now() } = delegation;
-  const meanwhile = readLedger(workflow.id).filter(({ at }) => at >= started_at && at <= ended_at);
+  const meanwhile = ledger.filter(({ at }) => at >= started_at && at <= ended_at);
   return seenWritten(meanwhile, [...staying, 'main']);
 }

@@ -1,6 +1,5 @@
 import { listed, shellWord } from '../base/text.ts';
 import { signOffObjection } from '../evidence/sign-off.ts';
-import { AGENT_WORKTREES } from '../git/work-tree.ts';
 import { pathsOf } from '../state/ledger.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import { commitStep } from '../workflow/commit-command.ts';
@@ -8,7 +7,7 @@ import { auditObjection } from '../workflow/holds.ts';
 import { gitEffects } from './git-safety.ts';
 import { afterChanges, outsideGitPhase } from './git-timing.ts';
 import { askPerson, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
-import { includedFiles, type Staging, takenFiles } from './staged-files.ts';
+import { includedFiles, type Staging, takenFiles, takenOutsiders } from './staged-files.ts';
 
 /** Only code that passed is committed, in the git phase, and the person's own work is not swept in with it. */
 export function commits(situation: WorkflowSituation): Verdict | undefined {
@@ -50,22 +49,9 @@ function sweep(situation: WorkflowSituation, stagings: Staging[]): Hold | undefi
     const chosenOutput = byGates.has(path) && !personal.has(path) && (staged || named.includes(path));
     return !ours.has(path) && !chosenOutput;
   });
-  const paths = [...swept.map(({ path }) => path), ...takenWorktrees(situation, stagings)];
+  const paths = [...swept.map(({ path }) => path), ...takenOutsiders(situation, stagings)];
   if (paths.length === 0) return undefined;
   return sweeping(paths, ours.size > 0 ? `${commitStep(situation.scene)}.` : 'Run `swarm next`.');
-}
-
-/** Git would record each of the client's worktrees as a submodule. */
-function takenWorktrees({ around, scene }: WorkflowSituation, stagings: Staging[]): string[] {
-  const addsAll = stagings.some(
-    (effect) =>
-      effect.action === 'stage' &&
-      effect.untracked &&
-      effect.pathspecs?.some(
-        (pathspec) => pathspec === ':/' || (pathspec === '.' && effect.dir === scene.workflow.project),
-      ),
-  );
-  return addsAll && around.repository.exposesAgentWorktrees(scene.workflow.project) ? [AGENT_WORKTREES] : [];
 }
 
 function sweepIntoMerge(situation: WorkflowSituation, stagings: Staging[]): Hold | undefined {
@@ -73,7 +59,7 @@ function sweepIntoMerge(situation: WorkflowSituation, stagings: Staging[]): Hold
   const swept = takenFiles(situation, stagings).filter(
     ({ path, staged, conflicted }) => !staged && !conflicted && !ours.has(path),
   );
-  const paths = [...swept.map(({ path }) => path), ...takenWorktrees(situation, stagings)];
+  const paths = [...swept.map(({ path }) => path), ...takenOutsiders(situation, stagings)];
   return paths.length > 0 ? sweeping(paths, 'Name only the resolved files in `git add`.') : undefined;
 }
 

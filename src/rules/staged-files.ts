@@ -1,6 +1,8 @@
-import { posix } from 'node:path';
+import { posix, resolve } from 'node:path';
 import type { GitEffect } from '../effects/effect.ts';
 import type { ProjectFile } from '../git/project-dirt.ts';
+import { AGENT_WORKTREES } from '../git/work-tree.ts';
+import { within } from '../zones/locate.ts';
 import type { WorkflowSituation } from './situation.ts';
 
 export type Staging = Extract<GitEffect, { action: 'stage' | 'commit' }>;
@@ -20,6 +22,19 @@ export function includedFiles(situation: WorkflowSituation, stagings: Staging[])
   const wholeIndexes = stagings.filter(({ action, pathspecs }) => action === 'commit' && !pathspecs?.length);
   const staged = wholeIndexes.flatMap((effect) => dirtyFor(situation, effect)).filter((file) => file.staged);
   return [...new Set([...takenFiles(situation, stagings), ...staged])];
+}
+
+/** What they would add that no snapshot holds: an ignored file, or the client's worktrees as if they were submodules. */
+export function takenOutsiders({ around, scene }: WorkflowSituation, stagings: Staging[]): string[] {
+  const { project } = scene.workflow;
+  const named = stagings.flatMap((effect) => {
+    const pathspecs = effect.action === 'stage' && effect.untracked ? (effect.pathspecs ?? []) : [];
+    return pathspecs.flatMap((pathspec) =>
+      pathspec === ':/' ? '' : (within(project, resolve(effect.dir, pathspec)) ?? []),
+    );
+  });
+  const worktrees = named.includes('') && around.repository.exposesAgentWorktrees(project);
+  return [...around.repository.ignoredPaths(project, named), ...(worktrees ? [AGENT_WORKTREES] : [])];
 }
 
 function takenBy(situation: WorkflowSituation, effect: Staging): ProjectFile[] {

@@ -70,6 +70,12 @@ test.each(['git add -A', 'git commit -am x', 'git add src/app.ts && git commit -
   },
 );
 
+test('an ignored file is not forced into the commit', async () => {
+  const driver = await inGit('mkdir dist && echo key >dist/secret');
+  const { text } = await driver.call(bash('git add -f src dist/secret && git commit -m x'));
+  expect(text).toMatch(/git\.sweep.*: dist\/secret\./);
+});
+
 test('keep lets a file that was dirty from the start into the commit', async () => {
   const driver = await inGit('echo mine >>README.md');
   await driver.type('keep', 'README.md');

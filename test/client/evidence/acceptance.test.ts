@@ -69,6 +69,27 @@ test("undoing one of two parallel agents leaves the other's work and the person'
   expect(box.sh('git show :notes')).toBe('staged');
 });
 
+test("the person's edits to an agent's own files, just before and just after it writes them, survive an undo", async () => {
+  const box = new Sandbox({ before: 'old\n', after: 'old\n', alone: 'old\n' });
+  const chat = new Conversation(box);
+  const afterEdit = (path, step) => () => {
+    box.sh(`echo mine >>${path}`);
+    return step;
+  };
+  const writer = chat.delegate('writer', 'implementer', 'Write-zone: before, after, alone', [
+    afterEdit('before', bash('echo agent | tee -a before after alone')),
+    bash('ls'),
+    afterEdit('after', 'Done.'),
+  ]);
+  const { replies } = await chat.say(TRIVIAL_TASK, NEXT, writer, bash('swarm undo d1'));
+  expect(replies[2]).toContain('Left after as it is: it has changed since.');
+  expect(['before', 'after', 'alone'].map((path) => box.read(path))).toEqual([
+    'old\nmine\n',
+    'old\nagent\nmine\n',
+    'old\n',
+  ]);
+});
+
 test("a worktree agent's work is merged on acceptance, and a conflict loses nothing", async () => {
   const box = new Sandbox({ 'a.txt': LINES, 'b.txt': LINES }).withRemote();
   box.write({ 'a.txt': LINES.replace('6', 'six'), 'b.txt': 'mine\n' });
