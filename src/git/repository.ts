@@ -49,6 +49,10 @@ export function currentBranch(dir: string): string | undefined {
   return tryGit(dir, ['symbolic-ref', '--quiet', 'HEAD'])?.replace(/^refs\/heads\//, '');
 }
 
+export function hasBranch(dir: string, name: string): boolean {
+  return tryGit(dir, ['show-ref', '--verify', '--quiet', `refs/heads/${name}`]) !== undefined;
+}
+
 export function defaultBranch(dir: string): string | undefined {
   const format = '--format=%(refname) %(symref)';
   const listing = tryGit(dir, ['for-each-ref', format, 'refs/heads', 'refs/remotes']);

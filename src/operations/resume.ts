@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { lines, shellWord } from '../base/text.ts';
-import { currentBranch } from '../git/repository.ts';
+import { currentBranch, hasBranch } from '../git/repository.ts';
 import { autopilotGrant } from '../workflow/autopilot.ts';
 import { capsule } from '../workflow/capsule.ts';
 import { resumeWorkflow } from '../workflow/resume-workflow.ts';
@@ -22,6 +22,7 @@ export default defineOperation({
     const elsewhere =
       branch &&
       branch !== currentBranch(project) &&
+      hasBranch(project, branch) &&
       `The checkout has left its branch; \`git switch ${shellWord(branch)}\` goes back.`;
     return replyAfter(workflow, lines(capsule(workflow), elsewhere, autopilot && autopilotGrant(sceneOf(workflow))));
   },

@@ -3,7 +3,7 @@ import { counted, listed } from '../base/text.ts';
 import { comesBefore, isWritingPhase, type Phase } from '../config/phases.ts';
 import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
 import { wideningStep } from '../evidence/audit.ts';
-import { signOffObjection } from '../evidence/sign-off.ts';
+import { requiredGates, signOffObjection } from '../evidence/sign-off.ts';
 import { dirtyFiles, isPushed, operationInProgress, pushRemote } from '../git/repository.ts';
 import type { Workflow } from '../state/schema.ts';
 import { awaitPerson, type Hold } from './approvals.ts';
@@ -79,7 +79,7 @@ function planObjection({ plan, size }: Workflow): Objection | undefined {
   };
 }
 
-export function auditObjection({ config, evidence }: Scene): Objection | undefined {
+export function auditObjection({ workflow, config, evidence }: Scene): Objection | undefined {
   const strays = config.enforcement === 'advisory' ? [] : evidence.audit().strays;
   const [first] = strays;
   if (!first) return undefined;
@@ -88,11 +88,13 @@ export function auditObjection({ config, evidence }: Scene): Objection | undefin
     .filter((one) => one !== 'main')
     .findLast(({ zone }) => zone.length > 0);
   const its = strays.filter((path) => suspect && suspects(path).includes(suspect));
+  const untried = !workflow.gate_run && requiredGates(workflow).length > 0;
+  const byGates = untried ? ' New files that the checks themselves write are cleared by `swarm gate`.' : '';
   const widen = suspect && wideningStep(config, suspect, its);
   return {
     rule: 'audit.stray',
     reason: `${counted(strays.length, 'file')} changed while a command of unknown effect ran, outside its zone: ${listed(strays)}.`,
-    next: `${widen ? `${widen} ask` : 'Ask'} the person to type /agent-swarm:keep (with --mine for their own edit) or /agent-swarm:restore.`,
+    next: `${widen ? `${widen} ask` : 'Ask'} the person to type /agent-swarm:keep (with --mine for their own edit) or /agent-swarm:restore.${byGates}`,
   };
 }
 

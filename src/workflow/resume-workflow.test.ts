@@ -24,10 +24,12 @@ test('a finished workflow reopens in debug, with its plan and its design approva
   expect((await driver.swarm('next')).data.phase).toBe('implement');
 });
 
-test('reopening on another branch names the way back', async () => {
+test('reopening on another branch names the way back, while there is one', async () => {
   const driver = await finished();
   driver.box.sh('git switch -q main');
   expect((await driver.swarm('resume')).text).toContain('`git switch topic`');
+  driver.box.sh('git branch -D topic');
+  expect((await driver.swarm('resume')).text).not.toContain('git switch');
 });
 
 test("what the person did after done stays theirs, in the workflow's files too", async () => {

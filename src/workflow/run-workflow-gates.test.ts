@@ -40,6 +40,16 @@ test('a file that a gate once formatted still voids the pass when it changes', a
   expect((await driver.call(COMMIT)).rule).toBe('gates.stale');
 });
 
+test("a report left by an agent's own test run stops being a stray once the gates write it too", async () => {
+  const driver = await gated('echo ok >report.txt').toImplement();
+  await scripted(driver, 'src/**', { 'src/gen.ts': 'g', 'report.txt': 'ok\n' });
+  expect((await toGit(driver)).text).toMatch(/audit\.stray[\s\S]*`swarm gate`/);
+  await driver.swarm('gate');
+  await toGit(driver);
+  await follow(driver);
+  expect(lastCommitFiles(driver.box)).toEqual(['src/gen.ts']);
+});
+
 test('a formatter does not hide a stray edit', async () => {
   const driver = await gated('echo >>README.md').toImplement();
   await scripted(driver, 'src/**', { 'README.md': 'stray' });

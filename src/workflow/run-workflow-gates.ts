@@ -3,6 +3,7 @@ import { writersObjection } from '../delegation/acceptance.ts';
 import type { Audit } from '../evidence/audit.ts';
 import { absorb, setOthersAside } from '../evidence/baseline.ts';
 import { type GateResult, runGates } from '../evidence/gates/run-gates.ts';
+import { modifiedAt } from '../evidence/hand-edits.ts';
 import type { Evidence } from '../evidence/inspect.ts';
 import { requiredGates } from '../evidence/sign-off.ts';
 import type { Change } from '../evidence/snapshots/snapshots.ts';
@@ -75,11 +76,13 @@ function vouchedTree({ workflow, evidence }: OpenScene, start: Start): string {
 
 /** Records what a run made beside the workflow's files. A stray edit stays one, even if a formatter has been over it. */
 function noteOutput(workflow: Workflow, evidence: Evidence, start: Start, output: Change[]): void {
-  if (output.length === 0) return;
   const strays = new Set(start.audit.strays);
+  // An agent that ran the tests by hand may have made the very file that the gates have now written again.
+  const remade = [...strays].filter((path) => modifiedAt(workflow.project, path) >= start.at);
+  const paths = [...new Set([...output.map(({ path }) => path), ...remade])];
+  if (paths.length === 0) return;
   const sinceBaseline = evidence.snapshots.diff(workflow.baseline.tree, evidence.tree());
   const created = new Set(sinceBaseline.flatMap(({ path, status }) => (status === 'added' ? path : [])));
-  const paths = output.map(({ path }) => path);
   const regenerated = paths.filter((path) => !created.has(path) && !strays.has(path));
   addToLedger(workflow.id, { kind: 'generated', paths: paths.filter((path) => created.has(path)) });
   addToLedger(workflow.id, { kind: 'regenerated', paths: regenerated });
