@@ -10,8 +10,8 @@ test('the main thread uses the web early, and later its docs-researcher does', a
   await driver.swarm('start task --size trivial');
   expect((await driver.call(fetch)).rule).toBeUndefined();
   await driver.swarm('next');
-  expect((await driver.call(fetch)).rule).toBe('phase.web');
-  expect((await driver.call(bash('curl https://example.com'))).rule).toBe('phase.web');
+  expect(await driver.call(fetch)).toMatchObject({ decision: 'deny', rule: 'phase.web' });
+  expect(await driver.call(bash('curl https://example.com'))).toMatchObject({ decision: 'none', rule: 'phase.web' });
   expect((await driver.call(bash('curl http://localhost:3000'))).rule).toBeUndefined();
   expect((await (await driver.delegate('docs-researcher', 'Look it up.')).call(fetch)).rule).toBeUndefined();
 });

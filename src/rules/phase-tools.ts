@@ -4,6 +4,7 @@ import { covers } from '../zones/covers.ts';
 import { softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
 
 const WEB_PHASES: Phase[] = ['intake', 'research', 'design', 'done'];
+const WEB_TOOLS = ['WebFetch', 'WebSearch'];
 
 type Call = Pick<WorkflowSituation, 'scene' | 'tool' | 'effects' | 'actor' | 'requests'>;
 
@@ -22,13 +23,12 @@ export function phaseTools({ scene, tool, effects, actor, requests }: Call): Ver
         : 'Go on without it; `swarm status` shows the next step.',
     });
   }
-  return softDeny(
-    !actor.agentId &&
-      !WEB_PHASES.includes(phase) &&
-      effects.some(({ kind }) => kind === 'web') && {
-        rule: 'phase.web',
-        reason: `The main thread uses the web in intake, research and design only, and this is ${phase}.`,
-        next: 'Delegate the question to agent-swarm:docs-researcher.',
-      },
-  );
+  if (actor.agentId || WEB_PHASES.includes(phase) || !effects.some(({ kind }) => kind === 'web')) return undefined;
+  const hold = {
+    rule: 'phase.web',
+    reason: `The main thread uses the web in intake, research and design only, and this is ${phase}.`,
+    next: 'Delegate questions for the web to agent-swarm:docs-researcher.',
+  };
+  // A shell's fetch is as often a check of the project's own service as it is research.
+  return WEB_TOOLS.includes(tool) ? softDeny(hold) : { ...hold, decision: 'warn' };
 }
