@@ -45,8 +45,9 @@ function sweep(situation: WorkflowSituation, stagings: Staging[]): Hold | undefi
   const byGates = pathsOf(evidence.ledger(), 'generated', 'regenerated');
   const personal = new Set([...pathsOf(evidence.ledger(), 'personal'), ...evidence.audit().personal]);
   const named = stagings.flatMap(({ pathspecs }) => pathspecs ?? []);
-  const swept = includedFiles(situation, stagings).filter(({ path, staged }) => {
-    const chosenOutput = byGates.has(path) && !personal.has(path) && (staged || named.includes(path));
+  const swept = includedFiles(situation, stagings).filter(({ path }) => {
+    // An edit that the person made during a gate run looks like its output, so having it staged is not enough.
+    const chosenOutput = byGates.has(path) && !personal.has(path) && named.includes(path);
     return !ours.has(path) && !chosenOutput;
   });
   const paths = [...swept.map(({ path }) => path), ...takenOutsiders(situation, stagings)];

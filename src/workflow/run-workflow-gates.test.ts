@@ -50,6 +50,14 @@ test("a report left by an agent's own test run stops being a stray once the gate
   expect(lastCommitFiles(driver.box)).toEqual(['src/gen.ts']);
 });
 
+test("a gate's output is committed only by a line that names it", async () => {
+  const driver = await implemented('echo made >>README.md', 'trivial');
+  await toGit(driver);
+  driver.box.sh('git add README.md');
+  expect((await driver.call(bash('git commit -am x'))).rule).toBe('git.sweep');
+  expect((await driver.call(bash('git commit -m x README.md src'))).decision).toBe('none');
+});
+
 test('a formatter does not hide a stray edit', async () => {
   const driver = await gated('echo >>README.md').toImplement();
   await scripted(driver, 'src/**', { 'README.md': 'stray' });
