@@ -6,6 +6,9 @@ export type Zone = readonly string[];
 
 export const WILDCARD = /[*?]/;
 
+/** An audit puts thousands of paths to the same few patterns. */
+const matchers = new Map<string, (path: string) => boolean>();
+
 /** The zone's patterns with braces expanded. A pattern with no wildcard names a path and all that is under it. */
 export function patternsOf(zone: Zone): string[] {
   return zone
@@ -18,7 +21,10 @@ export function patternsOf(zone: Zone): string[] {
 function matches(pattern: string, path: string): boolean {
   const folder = pattern.replace(/\/\*\*$/, '');
   if (!WILDCARD.test(folder)) return path === folder || path.startsWith(`${folder}/`);
-  return pattern === '**' || picomatch.isMatch(path || '.', pattern.replace(/[()[\]{}!+@|"]/g, '\\$&'), { dot: true });
+  if (pattern === '**') return true;
+  const matcher = matchers.get(pattern) ?? picomatch(pattern.replace(/[()[\]{}!+@|"]/g, '\\$&'), { dot: true });
+  matchers.set(pattern, matcher);
+  return matcher(path || '.');
 }
 
 export function covers(zone: Zone, path: string): boolean {
