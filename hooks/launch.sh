@@ -1,6 +1,6 @@
 #!/bin/sh
 # Starts Node only for an event that can matter. Exit 2 blocks, so it is used on purpose and nowhere else.
-# Every tool call pays for this script: on the common paths it uses built-ins alone, but for reading its input.
+# Every tool call pays for this script: on the common paths it uses built-ins alone.
 kind=$1
 root=${0%/*}/..
 state=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/agent-swarm/.state
@@ -30,10 +30,14 @@ idle:tool | idle:agent | idle:event) exit 0 ;;
 idle:start) [ -d "$state/sessions" ] || { (umask 077 && mkdir -p "$state") 2>/dev/null; exit 0; } ;;
 esac
 
-# The input, or as much of it as came in 5 seconds. macOS has no `timeout`, and Windows has another of that name.
+# macOS has no `timeout`, and Windows has another of that name.
 if [ -n "$WINDIR" ]; then limit=/usr/bin/timeout; else limit=timeout; fi
-if command -v $limit >/dev/null; then
-  input=$($limit 5 cat)
+if [ "${AGENT_SWARM_LINE_CLIENT:-none}" = "$CLAUDE_PID" ]; then
+  # The mod vouches that this client sends one whole line, so there is no waiting for the input to close.
+  read -r input
+# From any other, the input is as much as comes in 5 seconds.
+elif command -v $limit >/dev/null; then
+  input=$(LC_ALL=C exec $limit 5 cat)
 else
   input=$(
     exec 3<&0 2>/dev/null
@@ -89,6 +93,8 @@ case $mode:$kind in active:shell | active:tool | active:own) redeem 2>/dev/null 
 
 # Node reads these certificates as it starts, and judging a call needs no network.
 case $kind in shell | tool | agent | own) unset NODE_EXTRA_CA_CERTS ;; esac
+# The argument picks the compiled code to start from, and reading a `swarm` command takes much more of it.
+[ "$kind" = shell ] && names swarm && kind=own
 printf '%s' "$input" | node "$root/dist/hook.cjs" "$kind-$mode" && exit 0
 
 # Node is missing or has crashed. In case damaged compiled code is the cause, the next call starts without it.

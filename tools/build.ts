@@ -39,7 +39,9 @@ const sdkApart: Plugin = {
 
 async function bundle(options: BuildOptions): Promise<string> {
   const { outputFiles } = await build({ ...COMMON, ...options, write: false });
-  return outputFiles.map(({ text }) => text).join('');
+  // esbuild escapes strings but not regular expressions, and one wide character doubles the source in memory.
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return outputFiles.map(({ text }) => text.replace(/[\u0080-\uffff]/g, escaped)).join('');
 }
 
 function bundleSource(entry: string, plugins: Plugin[] = []): Promise<string> {

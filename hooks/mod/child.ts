@@ -11,6 +11,8 @@ const LIVE_OFF = /^[^/\n]*"live"\s*:\s*false/m;
 type Compose = (session: string) => Promise<Request>;
 
 let home: string | undefined;
+/** The session, while it seems to have a workflow and `live` on. */
+let wanted: string | undefined;
 let child: { token: string; session: string; served: boolean } | undefined;
 let restUntil = 0;
 let askedAt: number | undefined;
@@ -21,16 +23,26 @@ async function findHome($: Host): Promise<string> {
   return `${(await $.env.get('CLAUDE_CONFIG_DIR')) || `${user}/.claude`}/plugins/agent-swarm`;
 }
 
-/** A glance that spares an idle session the child. Once it runs, the child itself says when it is not wanted. */
 async function isWanted($: Host, session: string): Promise<boolean> {
   home ??= await findHome($);
   const folder = `${home}/.state/sessions/${session}`;
-  if (Date.now() < restUntil || !(await $.fs.exists(`${folder}/session.json`))) return false;
+  if (!(await $.fs.exists(`${folder}/session.json`))) return false;
   const [ended, settings] = await Promise.all([
     $.fs.exists(`${folder}/ended`),
     $.fs.read(`${home}/config/workflow.json`).catch(() => ''),
   ]);
   return !ended && !LIVE_OFF.test(settings);
+}
+
+/**
+ * Looks whether the child is wanted, between calls so that none waits for it. Until a workflow is noticed the executable
+ * judges its calls, and once the child runs it says itself when it is no longer wanted.
+ */
+export async function glance($: Host): Promise<void> {
+  const session = await $.session.id();
+  wanted = (await isWanted($, session)) ? session : undefined;
+  const stuck = askedAt !== undefined && Date.now() - askedAt > PATIENCE_MS;
+  if (stuck || (child && child.session !== wanted && askedAt === undefined)) await stop($);
 }
 
 async function start($: Host, session: string): Promise<string> {
@@ -61,7 +73,7 @@ async function readAnswer($: Host, token: string): Promise<Answer> {
 
 async function exchange($: Host, session: string, compose: Compose): Promise<Answer> {
   if (child && child.session !== session) await stop($);
-  if (!child && !(await isWanted($, session))) return {};
+  if (!child && Date.now() < restUntil) return {};
   const text = `${JSON.stringify(await compose(session))}\n`;
   if (text.length > MOST_CHARACTERS) return {};
   askedAt = Date.now();
@@ -77,9 +89,11 @@ async function exchange($: Host, session: string, compose: Compose): Promise<Ans
  * fails: no receipt is left then, so the executable decides.
  */
 export function ask($: Host, compose: Compose, signal?: AbortSignal): Promise<Answer> {
+  const session = wanted;
+  if (!session) return Promise.resolve({});
   const answer = queue.then(async (): Promise<Answer> => {
     try {
-      return signal?.aborted ? {} : await exchange($, await $.session.id(), compose);
+      return signal?.aborted ? {} : await exchange($, session, compose);
     } catch {
       await stop($);
       return {};
@@ -89,9 +103,4 @@ export function ask($: Host, compose: Compose, signal?: AbortSignal): Promise<An
   });
   queue = answer;
   return answer;
-}
-
-/** Ends a child that has stopped answering, which frees the call that waits for it. */
-export async function stopIfStuck($: Host): Promise<void> {
-  if (askedAt !== undefined && Date.now() - askedAt > PATIENCE_MS) await stop($);
 }

@@ -1,5 +1,5 @@
 import type { Answer, PaneLine } from '../../src/live/protocol.ts';
-import { ask } from './child.ts';
+import { ask, glance } from './child.ts';
 import type { Host } from './host.ts';
 
 const PANE = 'agent-swarm';
@@ -27,6 +27,7 @@ export async function refresh($: Host): Promise<void> {
 }
 
 export async function togglePane($: Host): Promise<{ text?: string }> {
+  await glance($);
   await refresh($);
   if (await isPaneOpen($)) await $.ui.close({ id: PANE });
   else if (shown.entry) await $.ui.open({ id: PANE, title: PANE, rows: 18 });

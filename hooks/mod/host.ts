@@ -12,7 +12,10 @@ export interface Host {
     version(): Promise<{ version: string }>;
   };
   agent: { list(): Promise<{ id: string; type: string }[]> };
-  env: { get(name: string): Promise<string | undefined> };
+  env: {
+    get(name: string): Promise<string | undefined>;
+    set(name: string, value: string | undefined): Promise<unknown>;
+  };
   fs: { exists(path: string): Promise<boolean>; read(path: string): Promise<string> };
   clock: { every(ms: number, tick: () => unknown): { cancel(): void } };
   command: { register(spec: { name: string; description: string; immediate: true }): Promise<unknown> };

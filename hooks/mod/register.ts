@@ -1,5 +1,5 @@
 import { handOver, noteCaller, type ToolCall } from './calls.ts';
-import { stopIfStuck } from './child.ts';
+import { glance } from './child.ts';
 import { drawPane, refresh, togglePane } from './display.ts';
 import type { Host, Next, On } from './host.ts';
 import { type Response, type Step, step } from './steps.ts';
@@ -20,6 +20,8 @@ export function register(on: On): void {
     const { version } = await $.session.version();
     if (version.localeCompare(OLDEST_CLIENT, 'en', { numeric: true }) < 0) return next(start);
 
+    // Spares hooks/launch.sh the two processes with which it reads input that may never end.
+    await $.env.set('AGENT_SWARM_LINE_CLIENT', (await $.process.hookEnv()).CLAUDE_PID);
     on('tool.call', { tool: HANDED_OVER, agentId: /./ }, (_: Host, call: ToolCall, run: Next<ToolCall>) =>
       noteCaller(call, run),
     );
@@ -29,7 +31,11 @@ export function register(on: On): void {
     on('turn.step', { agentId: /./ }, async function* ($: Host, request: Step, send: Next<Step, Response>) {
       return yield* step($, request, send);
     });
-    $.clock.every(TICK_MS, () => stopIfStuck($));
+    on('turn.start', async ($: Host, turn: unknown, begin: Next<unknown>) => {
+      await glance($);
+      return begin(turn);
+    });
+    $.clock.every(TICK_MS, () => glance($));
 
     if (start.isInteractive) {
       on('command.run', { command: 'swarm-pane' }, ($: Host) => togglePane($));

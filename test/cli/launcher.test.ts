@@ -29,11 +29,11 @@ function machine({ node = 'real', active = false, timeout = true, shell = 'sh', 
     chmodSync(join(path, 'node'), 0o755);
   }
   if (active) swarmAt(join(PLUGIN_ROOT, 'bin/swarm'), box, ['start', 'a task', '--session', SESSION]);
-  async function launch(kind, event, { holdOpen = false, pid = '7' } = {}) {
-    const env = { PATH: path, HOME: box.home, CLAUDE_CODE_SESSION_ID: SESSION, CLAUDE_PID: pid };
+  async function launch(kind, event, { holdOpen = false, pid = '7', more = {}, ending = '' } = {}) {
+    const env = { PATH: path, HOME: box.home, CLAUDE_CODE_SESSION_ID: SESSION, CLAUDE_PID: pid, ...more };
     const child = spawn(which(shell), [join(root, 'hooks/launch.sh'), kind], { cwd: box.repo, env });
     const input = JSON.stringify({ session_id: SESSION, cwd: box.repo, transcript_path: '/git/swarm.jsonl', ...event });
-    child.stdin.on('error', () => {})[holdOpen ? 'write' : 'end'](input);
+    child.stdin.on('error', () => {})[holdOpen ? 'write' : 'end'](input + ending);
     const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
     return { code, stdout, stderr };
   }
@@ -97,6 +97,13 @@ test.concurrent.each([
   const { launch } = machine({ active: true, timeout });
   expect((await launch('tool', tool(write('src/a.ts')), { holdOpen: true })).stdout).toContain('"deny"');
   expect((await launch('tool', tool(write('src/a.ts', 'x'.repeat(2_000_000))))).stdout).toContain('"deny"');
+});
+
+test('from a client that the mod vouches for, one line is read with no other process', async () => {
+  const { box, launch } = machine({ active: true });
+  rmSync(join(box.root, 'path/cat'));
+  const options = { holdOpen: true, ending: '\n', more: { AGENT_SWARM_LINE_CLIENT: '7' } };
+  expect((await launch('tool', tool(write('src/a.ts', 'a\\b\n')), options)).stdout).toContain('"deny"');
 });
 
 describe.each([

@@ -1,5 +1,6 @@
 import { chmodSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { readJsonLines } from '../../src/base/json-lines.ts';
 import { agent, bash, read, write } from '../harness/calls.ts';
@@ -84,12 +85,14 @@ test('a killed child loses no count and lets no forbidden call through', async (
   expect([children().length, reads(), refusals().length, box.read('src/a.ts')]).toEqual([3, 3, 2, undefined]);
 });
 
-test('a change of settings by hand counts from the next call, and so does `live`', async () => {
+test('a change of settings by hand counts from the next call, and `live` turns the child on and off', async () => {
   const { box, children, judged } = watched({ live: false });
   const seen = [];
-  const after = (settings, call) => () => {
+  const after = (settings, call) => async () => {
     seen.push([children().length, judged()]);
     box.configure(settings);
+    // The mod looks once a second whether it is wanted.
+    if (seen.length === 1) await sleep(3000);
     return call;
   };
   const edit = bash('echo x > src/a.ts');
@@ -101,7 +104,8 @@ test('a change of settings by hand counts from the next call, and so does `live`
 
 test("the person's own hooks still run, and their refusal holds", async () => {
   const { box, judged } = watched();
-  const command = 'grep -q forbidden && echo mine >&2 && exit 2; echo ran >> ../ran';
+  // `read` fails on input with no final newline, which the launcher counts on too.
+  const command = 'read -r line && case $line in *forbidden*) exit 2 ;; *) echo ran >> ../ran ;; esac';
   const hooks = { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }] };
   writeFiles(box.home, { '.claude/settings.json': JSON.stringify({ hooks }) });
   const run = await runClient(box, { scripts: { main: [NEXT, bash('echo forbidden')] }, prompt: START });
