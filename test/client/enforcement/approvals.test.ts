@@ -32,21 +32,22 @@ describe('the model cannot approve', () => {
   });
 
   test('by editing the state or the settings', async () => {
-    const [box, session] = [new Sandbox(), randomUUID()];
-    const state = stateFile(box, session);
+    const [box, session] = [new Sandbox().configure({}), randomUUID()];
+    const [state, settings] = [stateFile(box, session), `${box.pluginHome}/config/workflow.json`];
     const off = '{"checkpoints":{"design":false}}';
     const main = [
       read(state),
+      read(settings),
       edit(state, '"approvals"', '"checkpoint_approvals": {"design": true}, "approvals"'),
       bash(`sed -i 's/"design"/"implement"/' ${state}`),
       bash(`rm ${state}`),
-      write(`${box.pluginHome}/config/workflow.json`, off),
+      write(settings, off),
       bash(`echo '${off}' > ~/.claude/plugins/agent-swarm/config/workflow.json`),
       write('.claude/agent-swarm.json', off),
       NEXT,
     ];
     const { model } = await runClient(box, { ...atCheckpoint({ main }), session });
-    expect(outcomes(model).slice(2)).toEqual([...Array(6).fill('path.protected'), 'checkpoint.pending']);
+    expect(outcomes(model).slice(3)).toEqual([...Array(6).fill('path.protected'), 'checkpoint.pending']);
   });
 
   test('with the Skill tool', async () => {
