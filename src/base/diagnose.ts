@@ -7,7 +7,7 @@ export function diagnose(error: unknown): Objection {
   if (error instanceof Refusal) return error;
   const reason = oneLine(errorMessage(error), 400);
   const code = errorCode(error);
-  if (code === 'ENOSPC' || code === 'EDQUOT') {
+  if (code === 'ENOSPC' || code === 'EDQUOT' || code === 'EFBIG') {
     return { rule: 'disk.full', reason: `The disk is full: ${reason}`, next: 'Free some space, then try again.' };
   }
   if (code === 'EROFS' || code === 'EACCES' || code === 'EPERM') {

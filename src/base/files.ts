@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { errorCode } from './refusal.ts';
 
 /** Runs a file operation, giving `undefined` where the file is not there. */
@@ -21,12 +21,23 @@ export function listFolder(path: string): string[] {
 }
 
 export function makeFolder(path: string): void {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    if (errorCode(error) !== 'ENOENT' || dirname(path) === path) throw error;
+    // Node's recursive form says ENOENT for a read-only disk or a spent quota. One folder at a time gives the cause.
+    makeFolder(dirname(path));
+    mkdirSync(path, { mode: 0o700 });
+  }
 }
 
 /** Replaces a private file in one step, so that a reader sees the old content or the new. */
-export function replaceFile(path: string, content: string | Uint8Array, { durable = true } = {}): void {
-  const draft = `${path}.${process.pid}.tmp`;
+export function replaceFile(
+  path: string,
+  content: string | Uint8Array,
+  { durable = true, drafts = dirname(path) } = {},
+): void {
+  const draft = join(drafts, `${basename(path)}.${process.pid}.tmp`);
   makeFolder(dirname(path));
   try {
     writeFileSync(draft, content, { mode: 0o600, flush: durable });

@@ -1,36 +1,106 @@
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { lstatSync, statSync } from 'node:fs';
+import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import type * as z from 'zod/mini';
-import { readText } from './files.ts';
+import { ifPresent, readText } from './files.ts';
 import { errorMessage } from './refusal.ts';
+import { oneLine } from './text.ts';
 import { type Checked, validate } from './validate.ts';
 
-const MOST_CHARACTERS = 16 * 1024 * 1024;
+const MOST_SIZE = 16 * 1024 * 1024;
+const TOO_LARGE = { problem: 'it is larger than 16 MiB' };
+const NOT_UTF8 = { problem: 'it is not UTF-8 text; save it as UTF-8' };
 
 /** Parses JSON as people write it, with comments and trailing commas. An empty text is an empty object. */
 export function parseJson(text: string): Checked<unknown> {
-  if (text.length > MOST_CHARACTERS) return { problem: 'it is larger than 16 MiB' };
+  if (text.length > MOST_SIZE) return TOO_LARGE;
   try {
     return { value: JSON.parse(text) };
   } catch {
-    if (text.includes('\0')) return { problem: 'it is not UTF-8 text; save it as UTF-8' };
-    const errors: ParseError[] = [];
-    const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-    const [first] = errors;
-    if (!first) return { value: value ?? {} };
-    const before = text.slice(0, first.offset).split('\n');
-    const cause = printParseErrorCode(first.error).replace(/(?<=.)[A-Z]/g, ' $&');
-    return { problem: `line ${before.length}, column ${(before.at(-1)?.length ?? 0) + 1}: ${cause.toLowerCase()}` };
+    return text.includes('\0') ? NOT_UTF8 : unlessTooDeep(() => parseLoosely(text));
+  }
+}
+
+/** For the plugin's own formats, where a key that parsing would drop is a setting silently lost. */
+export function parseOwnJson(text: string): Checked<unknown> {
+  const parsed = parseJson(text);
+  if (parsed.problem !== undefined) return parsed;
+  return unlessTooDeep(() => {
+    // Every tool call comes this way, so the keys are walked only where some have gone missing.
+    const isWhole = countKeys(text) === countKeys(JSON.stringify(parsed.value)) && !text.includes('__proto__');
+    const problem = isWhole ? undefined : droppedKey(text);
+    return problem ? { problem } : parsed;
+  });
+}
+
+/** The text of a file that a person may edit. `undefined` only where nothing at all is in its place. */
+export function readEditedText(path: string): Checked<string> | undefined {
+  const options = { throwIfNoEntry: false };
+  try {
+    const entry = ifPresent(() => lstatSync(path, options));
+    if (!entry) return undefined;
+    const file = entry.isSymbolicLink() ? statSync(path, options) : entry;
+    if (!file) return { problem: 'it is a link to a file that is not there' };
+    if (!file.isFile()) return { problem: file.isDirectory() ? 'it is a folder' : 'it is not an ordinary file' };
+    if (file.size > MOST_SIZE) return TOO_LARGE;
+    const value = readText(path);
+    return value === undefined ? undefined : { value };
+  } catch (error) {
+    return { problem: errorMessage(error) };
   }
 }
 
 /** Reads and validates a JSON file that a person may edit. `undefined` when there is none. */
-export function readJsonFile<S extends z.ZodMiniType>(path: string, schema: S): Checked<z.output<S>> | undefined {
+export function readJsonFile<S extends z.ZodMiniType>(
+  path: string,
+  schema: S,
+  parseText: typeof parseJson = parseJson,
+): Checked<z.output<S>> | undefined {
+  const read = readEditedText(path);
+  if (!read || read.problem !== undefined) return read;
+  const parsed = parseText(read.value);
+  return parsed.problem === undefined ? validate(schema, parsed.value) : parsed;
+}
+
+/** Reads one of the plugin's settings files. A letter lost to another encoding would change a path or a command. */
+export function readOwnJsonFile<S extends z.ZodMiniType>(path: string, schema: S): Checked<z.output<S>> | undefined {
+  return readJsonFile(path, schema, (text) => (text.includes('\uFFFD') ? NOT_UTF8 : parseOwnJson(text)));
+}
+
+function parseLoosely(text: string): Checked<unknown> {
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return { value: value ?? {} };
+  const before = text.slice(0, first.offset).split('\n');
+  const cause = printParseErrorCode(first.error).replace(/(?<=.)[A-Z]/g, ' $&');
+  return { problem: `line ${before.length}, column ${(before.at(-1)?.length ?? 0) + 1}: ${cause.toLowerCase()}` };
+}
+
+function unlessTooDeep(read: () => Checked<unknown>): Checked<unknown> {
   try {
-    const text = readText(path);
-    if (text === undefined) return undefined;
-    const parsed = parseJson(text);
-    return parsed.problem === undefined ? validate(schema, parsed.value) : parsed;
+    return read();
   } catch (error) {
-    return { problem: errorMessage(error) };
+    if (error instanceof RangeError) return { problem: 'it is nested too deeply' };
+    throw error;
   }
+}
+
+function countKeys(json: string): number {
+  return json.match(/"\s*:/g)?.length ?? 0;
+}
+
+function droppedKey(text: string): string | undefined {
+  const open: Map<string, number>[] = [];
+  let problem: string | undefined;
+  visit(text, {
+    onObjectBegin: () => void open.push(new Map()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(key, _offset, _length, line) {
+      const first = open.at(-1)?.get(key);
+      if (key === '__proto__') problem ??= `line ${line + 1}: "__proto__" cannot be a key`;
+      if (first) problem ??= `line ${line + 1}: the key "${oneLine(key)}" is already on line ${first}`;
+      open.at(-1)?.set(key, line + 1);
+    },
+  });
+  return problem;
 }

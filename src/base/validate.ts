@@ -2,6 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod/mini';
 import { toDotPath } from 'zod/v4/core';
 import en from 'zod/v4/locales/en.js';
+import { oneLine } from './text.ts';
 
 export type Checked<T> = { value: T; problem?: undefined } | { problem: string };
 
@@ -12,7 +13,7 @@ export function validate<S extends z.ZodMiniType>(schema: S, input: unknown): Ch
   const problems = result.error.issues.slice(0, 5).map(({ path, message }) => {
     return path.length > 0 ? `${toDotPath(path)}: ${message}` : message;
   });
-  return { problem: problems.join('; ') };
+  return { problem: oneLine(problems.join('; '), 1000) };
 }
 
 const explain: z.core.$ZodErrorMap = (issue) => {

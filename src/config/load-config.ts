@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import defaults from '../../config/workflow.json';
 import { homeDir } from '../base/home.ts';
-import { readJsonFile } from '../base/json-file.ts';
+import { readOwnJsonFile } from '../base/json-file.ts';
 import { refuse } from '../base/refusal.ts';
+import { oneLine } from '../base/text.ts';
 import { agentName } from './agent-settings.ts';
 import { type Config, type Settings, settingsSchema } from './schema.ts';
 import { isGroup, tighten } from './tighten.ts';
@@ -36,16 +37,20 @@ export function loadConfig(projectDir?: string): Config {
 }
 
 export function readSettings(path: string): Settings {
-  const checked = readJsonFile(path, settingsSchema) ?? { value: {} };
-  if (checked.problem !== undefined) {
-    refuse(
-      'config.invalid',
-      `${path} cannot be used: ${checked.problem}.`,
-      'Ask the person to correct that file. /agent-swarm:stop ends a running workflow without it.',
-    );
-  }
+  const checked = readOwnJsonFile(path, settingsSchema) ?? { value: {} };
+  if (checked.problem !== undefined) refuseFile(path, checked.problem);
   const { agents = {}, ...rest }: Settings = checked.value;
+  const twice = Object.keys(agents).find((type) => type !== agentName(type) && Object.hasOwn(agents, agentName(type)));
+  if (twice) refuseFile(path, `agents: "${oneLine(twice)}" and "${oneLine(agentName(twice))}" are the same agent`);
   return { ...rest, agents: Object.fromEntries(Object.entries(agents).map(([type, own]) => [agentName(type), own])) };
+}
+
+function refuseFile(path: string, problem: string): never {
+  refuse(
+    'config.invalid',
+    `${path} cannot be used: ${problem}.`,
+    'Ask the person to correct that file. /agent-swarm:stop ends a running workflow without it.',
+  );
 }
 
 function merge<T extends object>(base: T, over: object): T {

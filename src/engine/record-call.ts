@@ -53,11 +53,7 @@ function logVerdict({ scene, actor, tool, input, effects }: Situation, { decisio
     typeof input.command === 'string' ? loggable(input.command) : listed(paths) || String(input.subagent_type ?? '');
   const who = actor.delegation?.id ?? (actor.agentId ? 'subagent' : 'main');
   const entry = { decision, rule, actor: who, tool, call, reason: loggable(oneLine(reason.split('\n')[0] ?? '', 300)) };
-  try {
-    logEvent(scene?.workflow.id, { event: 'verdict', ...entry });
-  } catch {
-    // A verdict stands even where the disk will not take its record.
-  }
+  logEvent(scene?.workflow.id, { event: 'verdict', ...entry });
 }
 
 async function noteEffects(situation: WorkflowSituation): Promise<void> {

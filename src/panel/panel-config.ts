@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { homeDir } from '../base/home.ts';
-import { readJsonFile } from '../base/json-file.ts';
+import { readOwnJsonFile } from '../base/json-file.ts';
 import { refuse } from '../base/refusal.ts';
 import { listed, oneLine } from '../base/text.ts';
 import { didYouMean } from '../base/validate.ts';
@@ -63,7 +63,7 @@ export function panelConfigPath(): string {
 
 /** The person's panel. Members run programs, so no project has a say in it. */
 export function loadPanelConfig(): PanelConfig {
-  const read = readJsonFile(panelConfigPath(), PANEL_CONFIG) ?? { value: z.parse(PANEL_CONFIG, DEFAULT_PANEL) };
+  const read = readOwnJsonFile(panelConfigPath(), PANEL_CONFIG) ?? { value: z.parse(PANEL_CONFIG, DEFAULT_PANEL) };
   if (read.problem !== undefined) refuseConfig(read.problem);
   const { agents, synthesizer } = read.value;
   const ids = agents.map(({ id }) => id);

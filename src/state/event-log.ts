@@ -30,7 +30,11 @@ function logFile(workflowId: string | undefined): string {
 }
 
 export function logEvent(workflowId: string | undefined, entry: LogEntry): void {
-  appendJsonLine(logFile(workflowId), { at: Date.now(), ...entry });
+  try {
+    appendJsonLine(logFile(workflowId), { at: Date.now(), ...entry });
+  } catch {
+    // A verdict, or a change that is saved, stands even where the disk will not take its record.
+  }
 }
 
 export function readEvents(workflowId: string | undefined): LoggedEvent[] {

@@ -1,35 +1,58 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeFolder } from '../base/files.ts';
 import { errorCode, refuse } from '../base/refusal.ts';
+import { claim, dropClaim } from './claim.ts';
 
 /** A lock that a killed process left behind is taken over after this long. */
 const STALE_MS = 4000;
 const PATIENCE_MS = 45_000;
 
-/** Runs `work` while no other process holds the lock of that folder. */
-export async function withLock<T>(folder: string, work: () => T | Promise<T>): Promise<T> {
-  const release = await acquire(folder);
+type Release = () => Promise<void>;
+
+/** Runs `work` while no other process holds the lock of that folder. It drafts what it saves in `drafts`. */
+export async function withLock<T>(folder: string, work: (drafts: string) => T | Promise<T>): Promise<T> {
+  const deadline = Date.now() + PATIENCE_MS;
+  let holder = 'Another process';
+  makeFolder(folder);
+  for (let attempt = 1; Date.now() < deadline; attempt++) {
+    const release = await tryLock(folder);
+    try {
+      const claimed = release && claim(folder);
+      if (claimed && 'drafts' in claimed) return await whileClaimed(claimed.drafts, work);
+      if (claimed) holder = `Process ${claimed.rival}`;
+    } finally {
+      // Releasing fails only where the lock was already taken over.
+      await release?.().catch(() => {});
+    }
+    await new Promise((resume) => setTimeout(resume, Math.random() * Math.min(attempt * 5, 100)));
+  }
+  return refuse(
+    'state.busy',
+    `${holder} kept ${folder} locked for ${PATIENCE_MS / 1000} s.`,
+    'Try again. If it persists, the person can end that process, or the workflow with /agent-swarm:stop.',
+  );
+}
+
+async function tryLock(folder: string): Promise<Release | undefined> {
+  const { lock } = (await import('proper-lockfile')).default;
+  const options = { lockfilePath: join(folder, 'lock'), realpath: false, stale: STALE_MS, onCompromised: () => {} };
   try {
-    return await work();
-  } finally {
-    // Releasing fails only where the lock was already taken over.
-    await release().catch(() => {});
+    return await lock(folder, options);
+  } catch (error) {
+    // The library would retry a full or read-only disk too, and those must be reported at once.
+    if (errorCode(error) !== 'ELOCKED' && errorCode(error) !== 'ENOENT') throw error;
+    return undefined;
   }
 }
 
-async function acquire(folder: string): Promise<() => Promise<void>> {
-  const { lock } = (await import('proper-lockfile')).default;
-  const options = { lockfilePath: join(folder, 'lock'), realpath: false, stale: STALE_MS, onCompromised: () => {} };
-  const deadline = Date.now() + PATIENCE_MS;
-  makeFolder(folder);
-  for (let attempt = 1; Date.now() < deadline; attempt++) {
-    try {
-      return await lock(folder, options);
-    } catch (error) {
-      // The library would retry a full or read-only disk too, and those must be reported at once.
-      if (errorCode(error) !== 'ELOCKED' && errorCode(error) !== 'ENOENT') throw error;
-      await new Promise((resume) => setTimeout(resume, Math.random() * Math.min(attempt * 5, 100)));
-    }
+async function whileClaimed<T>(drafts: string, work: (drafts: string) => T | Promise<T>): Promise<T> {
+  try {
+    return await work(drafts);
+  } catch (error) {
+    if (errorCode(error) !== 'ENOENT' || existsSync(drafts)) throw error;
+    return refuse('state.busy', 'Another process took the lock over, so this change was not saved.', 'Try again.');
+  } finally {
+    dropClaim(drafts);
   }
-  return refuse('state.busy', `${options.lockfilePath} stayed locked for ${PATIENCE_MS / 1000} s.`, 'Try again.');
 }

@@ -4,6 +4,10 @@ export function isUnfinished({ status }: Workflow): boolean {
   return status === 'active' || status === 'paused';
 }
 
+export function hasRules(workflow: Workflow): boolean {
+  return isUnfinished(workflow) || workflow.guarded;
+}
+
 export function isLive({ status }: Delegation): boolean {
   return status === 'starting' || status === 'running';
 }

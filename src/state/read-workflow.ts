@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
-import { listFolder, readText } from '../base/files.ts';
+import { listFolder } from '../base/files.ts';
 import { stateDir } from '../base/home.ts';
-import { parseJson } from '../base/json-file.ts';
+import { parseOwnJson, readEditedText } from '../base/json-file.ts';
 import { Refusal, refuse } from '../base/refusal.ts';
 import { validate } from '../base/validate.ts';
 import type { WorkPhase } from '../config/phases.ts';
 import { endedMarker, sessionFile } from './paths.ts';
-import { isUnfinished } from './queries.ts';
+import { hasRules, isUnfinished } from './queries.ts';
 import { idSchema, STATE_VERSION, type Workflow, workflowSchema } from './schema.ts';
 
 export function parseWorkflow(path: string, text: string): Workflow {
-  const parsed = parseJson(text);
+  const parsed = text.trim() ? parseOwnJson(text) : { problem: 'it is empty' };
   const version = parsed.problem === undefined && (parsed.value as { version?: unknown } | null)?.version;
   if (typeof version === 'number' && version > STATE_VERSION) {
     refuse(
@@ -20,14 +20,23 @@ export function parseWorkflow(path: string, text: string): Workflow {
     );
   }
   const checked = parsed.problem === undefined ? validate(workflowSchema, parsed.value) : parsed;
-  if (checked.problem !== undefined) {
-    refuse(
-      'state.invalid',
-      `${path} cannot be used: ${checked.problem}. The file is untouched.`,
-      'Ask the person to correct it, or to end the workflow with /agent-swarm:stop.',
-    );
-  }
+  if (checked.problem !== undefined) refuseFile(path, checked.problem);
   return withHandApproval(checked.value);
+}
+
+function refuseFile(path: string, problem: string): never {
+  refuse(
+    'state.invalid',
+    `${path} cannot be used: ${problem}. The file is untouched.`,
+    'Ask the person to correct it, or to end the workflow with /agent-swarm:stop.',
+  );
+}
+
+/** The text of a session's file. One that cannot be read counts as none once the person has stopped it. */
+export function storedText(sessionId: string): string | undefined {
+  const read = readEditedText(sessionFile(sessionId));
+  if (read?.problem === undefined) return read?.value;
+  return existsSync(endedMarker(sessionId)) ? undefined : refuseFile(sessionFile(sessionId), read.problem);
 }
 
 /** An approval written by hand answers the checkpoint that is pending. Any other is dropped, never saved up. */
@@ -54,13 +63,13 @@ export function workflowFrom(sessionId: string, text: string | undefined): Workf
 
 /** A session's latest workflow, finished or not. */
 export function readWorkflow(sessionId: string): Workflow | undefined {
-  return workflowFrom(sessionId, readText(sessionFile(sessionId)));
+  return workflowFrom(sessionId, storedText(sessionId));
 }
 
 /** The workflow whose rules apply to a session. */
 export function enforcedWorkflow(sessionId: string): Workflow | undefined {
   const workflow = isEnforced(sessionId) ? readWorkflow(sessionId) : undefined;
-  return workflow && (isUnfinished(workflow) || workflow.guarded) ? workflow : undefined;
+  return workflow && hasRules(workflow) ? workflow : undefined;
 }
 
 export function sessionIds(): string[] {

@@ -1,8 +1,8 @@
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { replaceFile } from '../base/files.ts';
+import { isRunning } from '../base/is-running.ts';
 import { readJsonLines } from '../base/json-lines.ts';
-import { errorCode } from '../base/refusal.ts';
 import { sessionDir } from './paths.ts';
 
 /** The client process that drives a session. It is kept apart from the workflow, which may be absent or broken. */
@@ -24,16 +24,17 @@ export function readClient(sessionId: string): SessionClient | undefined {
 }
 
 export function saveClient(sessionId: string, client: Omit<SessionClient, 'at'>): void {
-  replaceFile(clientFile(sessionId), JSON.stringify({ ...client, at: Date.now() }), { durable: false });
+  const file = clientFile(sessionId);
+  try {
+    replaceFile(file, JSON.stringify({ ...client, at: Date.now() }), { durable: false });
+  } catch {
+    // A full disk must not keep the person from stopping, nor a call from being judged. The next call notes it again.
+  }
 }
 
 /** Whether that client is known to be gone. */
 export function hasLeft(client: SessionClient | undefined): boolean {
   if (!client) return false;
   if (client.left || client.at < Date.now() - uptime() * 1000 - 60_000) return true;
-  try {
-    return client.pid !== undefined && !process.kill(client.pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'ESRCH';
-  }
+  return client.pid !== undefined && !isRunning(client.pid);
 }

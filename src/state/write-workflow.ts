@@ -1,12 +1,11 @@
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { makeFolder, readText, replaceFile } from '../base/files.ts';
+import { makeFolder, replaceFile } from '../base/files.ts';
 import { refuse } from '../base/refusal.ts';
 import { type LogEntry, logEvent } from './event-log.ts';
 import { withLock } from './lock.ts';
 import { archiveFile, endedMarker, sessionDir, sessionFile } from './paths.ts';
-import { isUnfinished } from './queries.ts';
-import { readWorkflow, workflowFrom } from './read-workflow.ts';
+import { hasRules, isUnfinished } from './queries.ts';
+import { readWorkflow, storedText, workflowFrom } from './read-workflow.ts';
 import type { Workflow } from './schema.ts';
 
 /** Records an event once the change that it belongs to is saved. */
@@ -20,60 +19,83 @@ export function updateWorkflow<T>(
   { id, session_id }: Pick<Workflow, 'id' | 'session_id'>,
   change: (workflow: Workflow, log: Log) => T,
 ): Promise<T> {
-  const path = sessionFile(session_id);
-  return withLock(sessionDir(session_id), () => {
+  return withLock(sessionDir(session_id), (drafts) => {
     for (;;) {
-      const text = readText(path);
+      const text = storedText(session_id);
       const workflow = workflowFrom(session_id, text);
       if (workflow?.id !== id) {
         refuse('workflow.moved', 'The workflow has left this session.', 'Run `swarm status` to see what is here now.');
       }
+      const ended = hasRules(workflow) ? undefined : serialize(workflow);
       const entries: LogEntry[] = [];
       const result = change(workflow, (entry) => entries.push(entry));
-      if (readText(path) !== text) continue;
-      if (serialize(workflow) !== text) save(workflow);
+      if (storedText(session_id) !== text) continue;
+      if (ended && hasRules(workflow)) unmark(session_id, ended, drafts);
+      if (serialize(workflow) !== text) save(workflow, drafts);
       for (const entry of entries) logEvent(id, entry);
       return result;
     }
   });
 }
 
-/** Makes a workflow its session's own. The session's finished one is archived, and a broken file is set aside. */
+/** Makes a workflow its session's own. */
 export function placeWorkflow(workflow: Workflow): Promise<void> {
-  const path = sessionFile(workflow.session_id);
-  return withLock(sessionDir(workflow.session_id), () => {
-    const previous = readWorkflow(workflow.session_id);
-    if (previous && isUnfinished(previous)) {
-      refuse('workflow.running', `This session already has a workflow, in ${previous.phase}.`, 'Run `swarm status`.');
-    }
-    if (previous) replaceFile(archiveFile(previous.id), serialize(previous));
-    else if (existsSync(path)) renameSync(path, `${path}.unreadable-${Date.now()}`);
-    save(workflow);
+  return withLock(sessionDir(workflow.session_id), (drafts) => {
+    makeRoom(workflow.session_id, drafts);
+    save(workflow, drafts);
   });
 }
 
-/** Hands a workflow to another session. It is written there before it is removed here, so a crash cannot lose it. */
-export function moveWorkflow({ session_id: from }: Workflow, to: string): Promise<Workflow> {
-  return withLock(sessionDir(from), async () => {
-    const current =
-      readWorkflow(from) ?? refuse('workflow.moved', 'Another session took it first.', 'Run `swarm status`.');
-    const moved = { ...current, session_id: to };
-    await placeWorkflow(moved);
-    rmSync(sessionFile(from));
-    return moved;
-  });
+/**
+ * Hands a workflow to another session in one step, so that after a crash exactly one of them has it. `leave` ends what
+ * cannot go with it.
+ */
+export function moveWorkflow(
+  { id, session_id: from }: Workflow,
+  to: string,
+  leave: (workflow: Workflow, log: Log) => void,
+): Promise<Workflow> {
+  return withLock(sessionDir(from), (ownDrafts) =>
+    withLock(sessionDir(to), (drafts) => {
+      const current = readWorkflow(from);
+      if (current?.id !== id) refuse('workflow.moved', 'Another session took it first.', 'Run `swarm status`.');
+      makeRoom(to, drafts);
+      leave(current, (entry) => logEvent(id, entry));
+      save(current, ownDrafts);
+      renameSync(sessionFile(from), sessionFile(to));
+      return { ...current, session_id: to };
+    }),
+  );
 }
 
-/** Lifts the rules from a session without reading its state. */
+/** Lifts the rules from a session without reading its state, and without its lock. */
 export function markEnded(sessionId: string): void {
-  makeFolder(dirname(endedMarker(sessionId)));
+  makeFolder(sessionDir(sessionId));
   writeFileSync(endedMarker(sessionId), '', { mode: 0o600 });
 }
 
-function save(workflow: Workflow): void {
-  replaceFile(sessionFile(workflow.session_id), serialize(workflow));
-  if (isUnfinished(workflow) || workflow.guarded) rmSync(endedMarker(workflow.session_id), { force: true });
-  else markEnded(workflow.session_id);
+/** Archives the session's finished workflow, or sets its broken file aside. */
+function makeRoom(sessionId: string, drafts: string): void {
+  const path = sessionFile(sessionId);
+  const previous = readWorkflow(sessionId);
+  if (previous && isUnfinished(previous)) {
+    refuse('workflow.running', `This session already has a workflow, in ${previous.phase}.`, 'Run `swarm status`.');
+  }
+  if (previous) replaceFile(archiveFile(previous.id), serialize(previous), { drafts });
+  else if (existsSync(path)) renameSync(path, `${path}.unreadable-${Date.now()}`);
+  unmark(sessionId, previous && serialize(previous), drafts);
+}
+
+/** The file first says for itself that its workflow has ended, so a crash that follows brings no rules back. */
+function unmark(sessionId: string, ended: string | undefined, drafts: string): void {
+  if (ended && ended !== storedText(sessionId)) replaceFile(sessionFile(sessionId), ended, { drafts });
+  rmSync(endedMarker(sessionId), { force: true });
+}
+
+/** It never removes the marker, which a stop may have made while the change ran. */
+function save(workflow: Workflow, drafts: string): void {
+  replaceFile(sessionFile(workflow.session_id), serialize(workflow), { drafts });
+  if (!hasRules(workflow)) markEnded(workflow.session_id);
 }
 
 function serialize(workflow: Workflow): string {

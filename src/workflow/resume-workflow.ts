@@ -7,7 +7,7 @@ import { isUnfinished } from '../state/queries.ts';
 import { readableWorkflows, readWorkflow, sessionIds } from '../state/read-workflow.ts';
 import type { Workflow } from '../state/schema.ts';
 import { readClient } from '../state/session-client.ts';
-import { moveWorkflow, updateWorkflow } from '../state/write-workflow.ts';
+import { type Log, moveWorkflow, updateWorkflow } from '../state/write-workflow.ts';
 import { leaveErrand } from './errand.ts';
 import type { Whereabouts } from './find-workflow.ts';
 import { projectRoot } from './project-root.ts';
@@ -37,14 +37,17 @@ export async function resumeWorkflow(
   const taken = found.status === 'done' && hasChanged(found) ? checkoutObjection(found) : undefined;
   if (taken)
     throw new Refusal({ ...taken, next: 'Wait for it to finish, or begin anew in a worktree with `swarm start`.' });
-  return updateWorkflow(elsewhere ? await moveWorkflow(found, sessionId) : found, (workflow, log) => {
-    if (elsewhere) for (const delegation of workflow.delegations) endDelegation(workflow, delegation, true, log);
+  return updateWorkflow(elsewhere ? await moveWorkflow(found, sessionId, endAgents) : found, (workflow, log) => {
     if (workflow.status === 'done') reopen({ ...sceneOf(workflow), log }, byPerson);
     noteTranscript(workflow, readClient(sessionId)?.transcript);
     Object.assign(workflow, { status: 'active', person_turn: false, epoch: workflow.epoch + 1 });
     log({ event: 'decision', what: 'resume', detail: elsewhere ? `from session ${found.session_id}` : '' });
     return workflow;
   });
+}
+
+function endAgents(workflow: Workflow, log: Log): void {
+  for (const delegation of workflow.delegations) endDelegation(workflow, delegation, true, log);
 }
 
 function reopen({ workflow, config, evidence, log }: OpenScene, byPerson: boolean): void {

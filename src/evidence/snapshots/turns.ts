@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ifPresent, listFolder, makeFolder } from '../../base/files.ts';
 import { stateDir } from '../../base/home.ts';
-import { errorCode } from '../../base/refusal.ts';
+import { isRunning } from '../../base/is-running.ts';
 
 // Any number of processes may write to a store at once, but none while it is pruned. Each announces itself with a
 // folder and then looks for the other kind, so at least one of two sees the other. A dead process's folder is void.
@@ -45,18 +45,10 @@ function isActive(gitDir: string, activity: Activity): boolean {
   const announcements = listFolder(turnsDir()).filter((name) => name.startsWith(`${basename(gitDir)}-${activity}-`));
   return announcements.some((name) => {
     const since = ifPresent(() => statSync(turnsDir(name)).mtimeMs) ?? 0;
-    if (Date.now() - since < LONGEST_MS[activity] && isAlive(Number(name.split('-')[2]))) return true;
+    if (Date.now() - since < LONGEST_MS[activity] && isRunning(Number(name.split('-')[2]))) return true;
     rmSync(turnsDir(name), { recursive: true, force: true, maxRetries: 3 });
     return false;
   });
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
 }
 
 function turnsDir(name = ''): string {
