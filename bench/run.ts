@@ -5,6 +5,9 @@ import setup from '../test/harness/global-setup.ts';
 const BENCHMARKS: Record<string, () => Promise<string>> = {
   calls: async () => (await import('./calls.ts')).benchCalls(),
   crowd: async () => (await import('./crowd.ts')).benchCrowd(),
+  commands: async () => (await import('./commands.ts')).benchCommands(),
+  metrics: async () => (await import('./metrics.ts')).benchMetrics(),
+  context: async () => (await import('./context.ts')).benchContext(),
   snapshot: async () => (await import('./snapshot.ts')).benchSnapshot(),
   panel: async () => (await import('./panel.ts')).benchPanel(),
 };

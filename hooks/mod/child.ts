@@ -65,7 +65,7 @@ async function readAnswer($: Host, token: string): Promise<Answer> {
   let line = '';
   while (!line.endsWith('\n')) {
     const piece = await $.process.read({ token });
-    if ('exit' in piece) return { dismissed: true };
+    if ('exit' in piece) throw new Error('The resident child has ended.');
     if (piece.stream === 'stdout') line += piece.text;
   }
   return JSON.parse(line);
@@ -79,8 +79,10 @@ async function exchange($: Host, session: string, compose: Compose): Promise<Ans
   askedAt = Date.now();
   const token = child?.token ?? (await start($, session));
   const [, answer] = await Promise.all([$.process.send({ token, text }), readAnswer($, token)]);
-  if (answer.dismissed) await stop($);
-  else if (child) child.served = true;
+  if (answer.dismissed) {
+    wanted = undefined;
+    await stop($);
+  } else if (child) child.served = true;
   return answer;
 }
 

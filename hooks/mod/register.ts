@@ -38,10 +38,10 @@ export function register(on: On): void {
     $.clock.every(TICK_MS, () => glance($));
 
     if (start.isInteractive) {
-      on('command.run', { command: 'swarm-pane' }, ($: Host) => togglePane($));
+      on('command.run', { command: 'swarm-live' }, ($: Host) => togglePane($));
       on('ui.render', { component: 'Pane', requestId: 'agent-swarm' }, ($: Host, pane: unknown) => drawPane($, pane));
       const description = "Show or hide the workflow's agents, gates and refusals";
-      await $.command.register({ name: 'swarm-pane', description, immediate: true });
+      await $.command.register({ name: 'swarm-live', description, immediate: true });
       $.clock.every(TICK_MS, () => refresh($));
     }
     return next(start);

@@ -43,6 +43,14 @@ const isAlive = (pid) => {
 };
 const errors = (run, script) => run.model.results(script).map(({ error }) => error);
 
+test('a child that stops answering is replaced, and the waiting call is judged without it', async () => {
+  const { box, children, refusals } = watched();
+  const frozen = () => process.kill(children()[0], 'SIGSTOP') && write(`${box.repo}/src/a.ts`);
+  const run = await runClient(box, { scripts: { main: [NEXT, frozen, bash('ls')] }, prompt: START });
+  expect([errors(run), refusals().length, children().length]).toEqual([[false, true, false], 1, 2]);
+  await vi.waitUntil(() => !isAlive(children()[0]), { timeout: 20_000 });
+});
+
 test('an idle session starts no child, and no Node for its calls', async () => {
   const { box, children, judged } = watched();
   const run = await runClient(box, { scripts: { main: [bash('ls'), write(`${box.repo}/a.txt`)] } });
@@ -159,7 +167,7 @@ test.skipIf(NO_TMUX)('the status entry and the pane show the swarm, and go when 
   expect(terminal.screen()).not.toContain('agent-swarm');
   await terminal.enter(START);
   await terminal.waitFor('implement · 1 agent running · 16k tokens');
-  await terminal.enter('/swarm-pane');
+  await terminal.enter('/swarm-live');
   await terminal.waitFor(
     /████████░░ 16k\/20k d1 implementer[\s\S]*src\/auth\/\*\*[\s\S]*test: not run[\s\S]*main Write/,
   );
