@@ -23,9 +23,13 @@ export function mergeWorktree(workflow: Workflow, config: Config, evidence: Evid
       `${wideningStep(config, delegation, outside) ?? 'Its zone cannot take them in, so'} run ${reject}.`,
     );
   }
-  const unmerged = evidence.tree();
+  const unmerged = beforeEarlierTry(evidence, delegation, paths);
   setOthersAside(workflow, evidence);
-  const { conflicts } = evidence.snapshots.merge(before, after);
+  // It is recorded first, so that the files of a merge that is cut short are not taken for the person's.
+  const { conflicts } = evidence.snapshots.merge(before, after, () => {
+    addToLedger(workflow.id, { kind: 'merging', id, tree: unmerged });
+    addToLedger(workflow.id, { kind: 'wrote', by: id, paths });
+  });
   if (conflicts.length > 0) {
     refuse(
       'acceptance.conflict',
@@ -35,7 +39,15 @@ export function mergeWorktree(workflow: Workflow, config: Config, evidence: Evid
   }
   // The snapshots of the merge cannot answer for what its scripts did to the project earlier.
   if (evidence.audit().strays.length > 0) addToLedger(workflow.id, { kind: 'unknown', by: 'main' });
-  addToLedger(workflow.id, { kind: 'wrote', by: id, paths });
   const merge = { before: unmerged, after: evidence.snapshots.take(), merged_at: Date.now() };
   Object.assign(delegation, { worktree: undefined, ...merge });
+}
+
+/** The present tree, less what an earlier try at this merge wrote. */
+function beforeEarlierTry({ snapshots, tree, ledger }: Evidence, delegation: Delegation, paths: string[]): string {
+  const { id, ended_at = 0 } = delegation;
+  const earlier = ledger()
+    .filter((entry) => entry.kind === 'merging')
+    .findLast((entry) => entry.id === id && entry.at >= ended_at);
+  return earlier ? snapshots.overlay(tree(), earlier.tree, paths) : tree();
 }

@@ -1,6 +1,6 @@
 import { refuse } from '../base/refusal.ts';
 import { lines, listed, oneLine } from '../base/text.ts';
-import { type Ledger, seenWritten } from '../state/ledger.ts';
+import { addToLedger, type Ledger, seenWritten } from '../state/ledger.ts';
 import { family } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { delegationChanges } from './delegation-changes.ts';
@@ -84,11 +84,12 @@ export function describeUndone({ id, restored, left }: Undone): string {
 /** A file that changed after its stretch holds someone else's work, so it stays. */
 function takeBack(
   workflow: Workflow,
-  { snapshots, tree }: Evidence,
+  evidence: Evidence,
   stretches: Stretch[],
   left: Map<string, string>,
   delegations: string[],
 ): Undone {
+  const { snapshots, tree } = evidence;
   let target = tree();
   for (const { before, after, paths } of stretches.filter((stretch) => stretch.paths.length > 0)) {
     const since = snapshots.changedPaths(after, target);
@@ -102,13 +103,24 @@ function takeBack(
     });
     target = snapshots.overlay(target, before, safe);
   }
-  const restored = [...snapshots.changedPaths(tree(), target)];
-  const id = restored.length > 0 ? `u${workflow.undos.length + 1}` : undefined;
-  if (id) {
+  const id = `u${workflow.undos.length + 1}`;
+  const before = beforeEarlierTry(evidence, id);
+  const restored = [...snapshots.changedPaths(before, target)];
+  if (restored.length > 0) {
+    addToLedger(workflow.id, { kind: 'undoing', id, before, after: target });
     snapshots.restore(target, restored);
-    workflow.undos.push({ id, before: tree(), after: target, delegations });
+    workflow.undos.push({ id, before, after: target, delegations });
   }
-  return { id, restored, left: [...left].map(([path, why]) => ({ path, why })) };
+  return { id: restored.length > 0 ? id : undefined, restored, left: [...left].map(([path, why]) => ({ path, why })) };
+}
+
+/** The present tree, less what a try at this undo restored before it was cut short. That too can then be taken back. */
+function beforeEarlierTry({ snapshots, tree, ledger }: Evidence, id: string): string {
+  const earlier = ledger().findLast((entry) => entry.kind === 'undoing');
+  if (earlier?.id !== id) return tree();
+  const notReached = snapshots.changedPaths(earlier.after, tree());
+  const reached = [...snapshots.changedPaths(earlier.before, earlier.after)].filter((path) => !notReached.has(path));
+  return snapshots.overlay(tree(), earlier.before, reached);
 }
 
 /** A test for paths, such as a lockfile, that an agent whose work stays wrote while this one ran. */

@@ -16,8 +16,8 @@ const DAY_MS = 24 * 3_600_000;
 /** Someone is waiting for a reply, and dropping snapshots repacks a store. What is left goes the next time. */
 const PATIENCE_MS = 1500;
 const MOST_IDLE_EVENTS = 2000;
-/** All that a session's folder holds once its workflow is gone. */
-const LEFTOVERS = ['client.json', 'ended'];
+/** All that a session's folder holds once its workflow is gone, with what a killed process may have left. */
+const LEFTOVER = /^(client\.json(\.\d+\.tmp)?|ended|lock|holder-.*)$/;
 
 /** Removes what is older than `days`. Of workflows, that is only ever those that the history has in full. */
 export async function pruneState(settled: Updated['settled'], days: number): Promise<void> {
@@ -52,8 +52,7 @@ async function dropWorkflow({ session, path, stamp }: StateFile, record: Workflo
 function dropIfStale(session: string, cutoff: number): void {
   const folder = sessionDir(session);
   const written = ifPresent(() => statSync(folder).mtimeMs);
-  if (written === undefined || written >= cutoff || listFolder(folder).some((name) => !LEFTOVERS.includes(name)))
-    return;
+  if (written === undefined || written >= cutoff || listFolder(folder).some((name) => !LEFTOVER.test(name))) return;
   const client = readClient(session);
   if (!client || hasLeft(client)) rmSync(folder, { recursive: true, force: true });
 }

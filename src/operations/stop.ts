@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { diagnose } from '../base/diagnose.ts';
+import { refuse } from '../base/refusal.ts';
 import { lines, printable } from '../base/text.ts';
 import { isEnforced } from '../state/read-workflow.ts';
 import { markEnded } from '../state/write-workflow.ts';
@@ -15,7 +16,7 @@ export default defineOperation({
     const sessionId = caller.sessionId ?? requireWorkflow(caller).session_id;
     if (!isEnforced(sessionId)) return { data: { stopped: false }, text: 'No workflow is under way in this session.' };
     // The marker alone lifts the rules, so stopping works whatever is wrong with the state, the settings or the lock.
-    markEnded(sessionId);
+    liftRules(sessionId);
     const trouble = await recordStop(sessionId).then(
       () => '',
       (error) => `Its record could not be closed: ${diagnose(error).reason}`,
@@ -28,3 +29,12 @@ export default defineOperation({
     return { data: { stopped: true }, text: printable(text) };
   },
 });
+
+function liftRules(sessionId: string): void {
+  try {
+    markEnded(sessionId);
+  } catch (error) {
+    const { rule, reason, next } = diagnose(error);
+    refuse(rule, `The workflow is not stopped. ${reason}`, `${next} Until then, /clear begins a session without it.`);
+  }
+}

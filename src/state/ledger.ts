@@ -25,6 +25,10 @@ export type LedgerEntry =
   | { kind: 'cleared'; paths: string[] }
   /** A gate run changed these files of the workflow's, and left this tree. */
   | { kind: 'rewritten'; paths: string[]; tree: string }
+  /** Undo `id` is about to take the files from one tree to the other. If the state lacks it, it was cut short. */
+  | { kind: 'undoing'; id: string; before: string; after: string }
+  /** The worktree of delegation `id` is about to be merged into this tree. */
+  | { kind: 'merging'; id: string; tree: string }
   /** The workflow reached done with this tree. */
   | { kind: 'finished'; tree: string };
 

@@ -14,7 +14,12 @@ export interface MergeResult {
 type Sides = Record<'ours' | 'base' | 'theirs', Version | undefined>;
 type Outcome = Version | undefined | 'conflict';
 
-export function mergeIntoRoot(store: Store, baseTree: string, theirTree: string): MergeResult {
+export function mergeIntoRoot(
+  store: Store,
+  baseTree: string,
+  theirTree: string,
+  beforeWriting?: () => void,
+): MergeResult {
   const { root } = store;
   const changes = entryChanges(store, baseTree, theirTree);
   const versions = readVersions(
@@ -41,6 +46,7 @@ export function mergeIntoRoot(store: Store, baseTree: string, theirTree: string)
   }
   const conflicts = [...clashes, ...blockedPaths(root, edits)].sort();
   if (conflicts.length > 0) return { merged: [], conflicts };
+  beforeWriting?.();
   applyEdits(root, edits);
   return { merged: edits.map(({ path }) => path), conflicts };
 }

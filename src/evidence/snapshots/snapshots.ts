@@ -22,7 +22,7 @@ export interface Snapshots {
   /** Puts those paths of the project as the tree has them. Refuses if that would destroy any other file. */
   restore(tree: string, paths: readonly string[]): void;
   /** Merges the change from `base` to `theirs` into the project's files. With any conflict, nothing is written. */
-  merge(base: string, theirs: string): MergeResult;
+  merge(base: string, theirs: string, beforeWriting?: () => void): MergeResult;
 }
 
 export function snapshotsOf(root: string, workflowId: string): Snapshots {
@@ -36,6 +36,6 @@ export function snapshotsOf(root: string, workflowId: string): Snapshots {
     read: (tree, paths) => readPaths(store(), tree, paths).map((version) => version?.content),
     overlay: (base, source, paths) => overlayTree(store(), base, source, paths),
     restore: (tree, paths) => restorePaths(store(), tree, paths),
-    merge: (base, theirs) => mergeIntoRoot(store(), base, theirs),
+    merge: (base, theirs, beforeWriting) => mergeIntoRoot(store(), base, theirs, beforeWriting),
   };
 }

@@ -13,7 +13,8 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { digest } from '../../base/digest.ts';
 import { ifPresent } from '../../base/files.ts';
 import { refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
@@ -82,7 +83,9 @@ function writeVersion(target: string, { mode, content }: Version): void {
   mkdirSync(dirname(target), { recursive: true });
   const old = ifPresent(() => lstatSync(target));
   if (old?.isDirectory()) removeEmptyFolders(target);
-  const draft = join(dirname(target), `.swarm-${process.pid}.tmp`);
+  // It is named for its target, so that the next try clears away what a killed one left in the project.
+  const draft = join(dirname(target), `.swarm-${digest(basename(target))}.tmp`);
+  rmSync(draft, { force: true });
   try {
     if (mode === MODES.link) symlinkSync(content, draft);
     else {
