@@ -93,9 +93,15 @@ case $mode:$kind in active:shell | active:tool | active:own) redeem 2>/dev/null 
 
 # Node reads these certificates as it starts, and judging a call needs no network.
 case $kind in shell | tool | agent | own) unset NODE_EXTRA_CA_CERTS ;; esac
-# The argument picks the compiled code to start from, and reading a `swarm` command takes much more of it.
-[ "$kind" = shell ] && names swarm && kind=own
-printf '%s' "$input" | node "$root/dist/hook.cjs" "$kind-$mode" && exit 0
+# The argument only picks the compiled code to start from: events that run different code each have their own.
+profile=$kind-$mode
+case $input in *'"agent_id":'*) profile=$profile-agent ;; esac
+case $kind:$input in
+event:*'"tool_response":'*) profile=$profile-result ;;
+event:*'"stop_hook_active":'*) profile=$profile-stop ;;
+shell:*swarm*) names swarm && profile=$profile-swarm ;;
+esac
+printf '%s' "$input" | node "$root/dist/hook.cjs" "$profile" && exit 0
 
 # Node is missing or has crashed. In case damaged compiled code is the cause, the next call starts without it.
 rm -rf "$state/compiled" 2>/dev/null
