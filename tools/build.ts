@@ -37,6 +37,19 @@ const sdkApart: Plugin = {
   },
 };
 
+/** commander loads `node:child_process`, a tenth of a command's time, for a feature that `swarm` does not use. */
+const lateSpawn: Plugin = {
+  name: 'late-spawn',
+  setup({ onResolve, onLoad }): void {
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      /node_modules.commander/.test(importer) ? { path, namespace: 'late' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'late' }, () => ({
+      contents: "exports.spawn = (...args) => process.getBuiltinModule('node:child_process').spawn(...args);",
+    }));
+  },
+};
+
 async function bundle(options: BuildOptions): Promise<string> {
   const { outputFiles } = await build({ ...COMMON, ...options, write: false });
   // esbuild escapes strings but not regular expressions, and one wide character doubles the source in memory.
@@ -57,7 +70,7 @@ function bundleSource(entry: string, plugins: Plugin[] = []): Promise<string> {
 const files = new Map<string, string>();
 const starter = await bundleSource('scripts/start-bundle.ts');
 for (const [name, entry] of Object.entries(ENTRIES)) {
-  const code = await bundleSource(entry, name === 'mcp-server' ? [] : [sdkApart]);
+  const code = await bundleSource(entry, name === 'mcp-server' ? [] : [sdkApart, lateSpawn]);
   files.set(`${name}.bundle`, `//${digest(code)}\n(function (require, __dirname) {"use strict";${code}\n})`);
   files.set(`${name}.cjs`, starter);
 }
