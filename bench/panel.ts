@@ -1,5 +1,6 @@
 import { McpClient } from '../test/harness/mcp-client.ts';
 import { PanelBox } from '../test/panel/panel-box.ts';
+import { median } from './figures.ts';
 
 const MEMBERS = 8;
 const RUNS = 5;
@@ -47,8 +48,4 @@ async function timeRound(client: McpClient, agents: string[]): Promise<number> {
   const answers = result.rounds?.[0].responses.filter(({ status }: { status: string }) => status === 'answered');
   if (answers?.length !== agents.length) throw new Error(`A member gave no answer: ${JSON.stringify(result)}`);
   return ms;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }

@@ -5,6 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { snapshotsOf } from '../src/evidence/snapshots/snapshots.ts';
 import { git } from '../src/git/run-git.ts';
 import { writeFiles } from '../test/harness/sandbox.ts';
+import { median } from './figures.ts';
 
 const FILES = 50_000;
 const ROUNDS = 15;
@@ -64,10 +65,6 @@ function timed(work: () => unknown): number {
   const started = performance.now();
   work();
   return performance.now() - started;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN;
 }
 
 if (process.argv[1] === import.meta.filename) console.log(await benchSnapshot());

@@ -48,7 +48,9 @@ export async function glance($: Host): Promise<void> {
 async function start($: Host, session: string): Promise<string> {
   restUntil = Date.now() + REST_MS;
   const argv = ['node', '--max-semi-space-size=1', `${$.plugin.root}/dist/resident.cjs`];
-  const { token } = await $.process.open({ argv, env: await $.process.hookEnv() });
+  const env = await $.process.hookEnv();
+  // The call that starts it may come from a worktree, which will be removed.
+  const { token } = await $.process.open({ argv, env, cwd: env.CLAUDE_PROJECT_DIR });
   child = { token, session, served: false };
   return token;
 }

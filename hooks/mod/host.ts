@@ -21,7 +21,7 @@ export interface Host {
   command: { register(spec: { name: string; description: string; immediate: true }): Promise<unknown> };
   process: {
     hookEnv(): Promise<Record<string, string>>;
-    open(request: { argv: string[]; env: Record<string, string> }): Promise<{ token: string }>;
+    open(request: { argv: string[]; env: Record<string, string>; cwd?: string }): Promise<{ token: string }>;
     send(request: { token: string; text: string }): Promise<void>;
     read(request: { token: string }): Promise<{ stream: string; text: string } | { exit: unknown }>;
     close(request: { token: string }): Promise<void>;
