@@ -4,6 +4,7 @@ import { parseJson } from '../base/json-file.ts';
 
 /** What the client notes of a subagent when it starts one. */
 export interface AgentMeta {
+  agentType?: string;
   toolUseId?: string;
   parentAgentId?: string;
   worktreePath?: string;

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { ifPresent } from '../base/files.ts';
 import { parseJsonLines } from '../base/json-lines.ts';
 
@@ -19,6 +19,15 @@ export interface Row {
   results: { id: string; error: boolean; text: string }[];
 }
 
+/** What one line says of billing. It holds none of the conversation's text. */
+export interface Billing {
+  at: number;
+  /** `cache_1h` is the part of `cache_creation` that is kept for an hour. */
+  response?: NonNullable<Row['response']> & { cache_1h: number; fast: boolean };
+  /** It is a prompt, or the last response of a turn. */
+  endsTurn: boolean;
+}
+
 interface Block {
   type: string;
   text?: string;
@@ -31,11 +40,28 @@ interface Block {
 }
 type Content = string | Block[] | undefined;
 
+interface WireUsage {
+  input_tokens?: number;
+  output_tokens?: number;
+  cache_creation_input_tokens?: number;
+  cache_read_input_tokens?: number;
+  cache_creation?: { ephemeral_1h_input_tokens?: number };
+  speed?: string;
+}
+
+interface Message {
+  id?: string;
+  model?: string;
+  content?: Content;
+  stop_reason?: string | null;
+  usage?: WireUsage;
+}
+
 interface Line {
   type?: string;
   timestamp?: string;
   isMeta?: boolean;
-  message?: { id?: string; model?: string; content?: Content; usage?: Record<string, number | undefined> };
+  message?: Message;
 }
 
 /**
@@ -62,12 +88,26 @@ export function readRows(path: string, from: number, mark = '"message"'): { rows
   }
 }
 
+/** A whole transcript may not fit in one string. Tool results are most of its bytes, and are never decoded. */
+export function readBillings(path: string): Billing[] {
+  const bytes = ifPresent(() => readFileSync(path)) ?? Buffer.alloc(0);
+  const billings: Billing[] = [];
+  for (let start = 0; start < bytes.length; ) {
+    const end = bytes.indexOf('\n', start) + 1 || bytes.length;
+    const line = bytes.subarray(start, end);
+    start = end;
+    const isResult = line.includes('"type":"tool_result"') && !line.includes('"type":"assistant"');
+    if (!isResult) billings.push(...parseJsonLines<Line>(line.toString()).flatMap(toBilling));
+  }
+  return billings;
+}
+
 export function textOf(content: unknown): string {
   if (!Array.isArray(content)) return typeof content === 'string' ? content : '';
   return content.flatMap((block: Block) => block.text ?? []).join('\n');
 }
 
-export function toUsage(usage: Record<string, number | undefined>): Usage {
+export function toUsage(usage: WireUsage): Usage {
   return {
     input: usage.input_tokens ?? 0,
     output: usage.output_tokens ?? 0,
@@ -76,17 +116,33 @@ export function toUsage(usage: Record<string, number | undefined>): Usage {
   };
 }
 
+function responseIn({ id, model = 'unknown', usage }: Message): Row['response'] {
+  // The client writes its own error notes as responses of a model named <synthetic>.
+  return id && usage && model !== '<synthetic>' ? { id, model, usage: toUsage(usage) } : undefined;
+}
+
+function toBilling({ type, timestamp = '', message, isMeta }: Line): Billing[] {
+  const at = Date.parse(timestamp);
+  if (!message || Number.isNaN(at)) return [];
+  if (type === 'user') return [{ at, endsTurn: !isMeta }];
+  const response = type === 'assistant' && responseIn(message);
+  if (!response) return [];
+  const { usage, stop_reason } = message;
+  const cache_1h = Math.min(response.usage.cache_creation, usage?.cache_creation?.ephemeral_1h_input_tokens ?? 0);
+  return [
+    { at, response: { cache_1h, fast: usage?.speed === 'fast', ...response }, endsTurn: stop_reason === 'end_turn' },
+  ];
+}
+
 function toRow({ type, timestamp, message, isMeta }: Line): Row[] {
   if ((type !== 'user' && type !== 'assistant') || !message || isMeta) return [];
-  const { id, model = '', content, usage } = message;
+  const { content } = message;
   const blocks = Array.isArray(content) ? content : [];
-  const billed = usage && toUsage(usage);
   return [
     {
       role: type,
       at: timestamp ? Date.parse(timestamp) : Date.now(),
-      // The client writes its own error notes as responses of a model named <synthetic>.
-      response: id && billed && model !== '<synthetic>' ? { id, model, usage: billed } : undefined,
+      response: responseIn(message),
       text: textOf(content),
       calls: blocks
         .filter((block) => block.type === 'tool_use')

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ifPresent } from '../base/files.ts';
-import { type AgentMeta, readAgentMeta, subagentsFolder } from '../client/agent-files.ts';
+import { readAgentMeta, subagentsFolder } from '../client/agent-files.ts';
 import type { Workflow } from '../state/schema.ts';
 import { readClient } from '../state/session-client.ts';
 import { type Exchange, readResponses } from './read-responses.ts';
@@ -46,6 +46,6 @@ export function readThreads(workflow: Workflow, known: Thread[]): Thread[] {
 }
 
 function describeAgent(main: string, id: string): Thread['agent'] {
-  const meta: (AgentMeta & { agentType?: string }) | undefined = readAgentMeta(main, id);
+  const meta = readAgentMeta(main, id);
   return { id, type: meta?.agentType, tool_use_id: meta?.toolUseId };
 }
