@@ -12,10 +12,11 @@ export interface AgentRecord {
   last_at: number;
 }
 
-/** How each agent's ended runs went, over all recorded workflows. The keys are the names that config uses. */
+/** How each agent's ended runs went, over all workflows and errands. The keys are the names that config uses. */
 export function agentHistory(): Record<string, AgentRecord> {
-  const runs = updateHistory()
-    .records.flatMap((record) => record.runs)
+  const { records, errands } = updateHistory();
+  const runs = [...records, ...errands]
+    .flatMap((record) => record.runs)
     .filter(({ status }) => status === 'completed' || status === 'partial');
   return Object.fromEntries(grouped(runs, ({ agent }) => agent).map(([agent, own]) => [agent, summarizeRuns(own)]));
 }

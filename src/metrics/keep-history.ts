@@ -4,8 +4,8 @@ import { pruneState } from './prune-state.ts';
 import { type Updated, updateHistory } from './update-history.ts';
 
 /** Brings the history up to date, then prunes. It never throws: whatever it misses is made up for the next time. */
-export async function keepHistory(): Promise<Omit<Updated, 'settled'>> {
-  let updated: Updated = { records: [], settled: [], problems: [] };
+export async function keepHistory(): Promise<Pick<Updated, 'records' | 'problems'>> {
+  let updated: Updated = { records: [], errands: [], settled: [], problems: [] };
   try {
     updated = updateHistory();
     const days = loadConfig().retention_days;

@@ -72,6 +72,7 @@ function recordOf(workflow: Workflow, { threads, followed_at }: Readings, stamp:
     task: oneLine(task, 200),
     size,
     status,
+    errand: workflow.errand && true,
     started_at,
     last_at,
     stamp,

@@ -38,6 +38,8 @@ export interface Run extends Interval, Pick<Delegation, 'id' | 'agent' | 'status
 /** One workflow's measurements. It is stored, so a change to its meaning needs a new version. */
 export interface WorkflowRecord extends Pick<Workflow, 'id' | 'project' | 'task' | 'size' | 'status' | 'started_at'> {
   version: typeof RECORD_VERSION;
+  /** It is only the record of a delegation tool's agents. */
+  errand?: true;
   /** Its end, or its latest activity while it is unfinished. */
   last_at: number;
   /** Names the state file as it was when measured. */

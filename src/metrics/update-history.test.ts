@@ -212,3 +212,14 @@ test("an agent's history has medians over its ended runs", () => {
     explorer: { runs: 2, completed: 1, median_ms: 200, median_tokens: 20, last_at: 300 },
   });
 });
+
+test("an errand is no workflow in the reports, but adds to its agent's history", async () => {
+  const driver = new Driver();
+  const { data } = await driver.swarm(['force-delegation', 'Look around.', '--target-agent', 'explorer']);
+  await (await driver.delegate('explorer', data.output.agentCall.prompt)).finish();
+  await driver.event('Stop');
+  expect(driver.workflow.status).toBe('done');
+  expect((await report(driver)).workflows.total).toBe(0);
+  expect((await driver.swarm('charts')).data.points).toEqual([]);
+  expect(agentHistory().explorer.runs).toBe(1);
+});

@@ -7,6 +7,8 @@ import { openStateFile, type StateFile, stateFiles } from './state-files.ts';
 export interface Updated {
   /** Every workflow, finished or not, oldest first. */
   records: WorkflowRecord[];
+  /** They are no workflows, and count only for what is known of each agent. */
+  errands: WorkflowRecord[];
   /** The state files to which the stored history owes nothing more. */
   settled: { file: StateFile; record: WorkflowRecord }[];
   /** What could not be read or saved. One bad file never hides the rest. */
@@ -41,8 +43,10 @@ export function updateHistory(): Updated {
   }
   for (const id of newer) problems.add(`${recordFile(id)} is from a later release, and is left out.`);
   for (const id of damaged) problems.add(`${recordFile(id)} is damaged, and is left out.`);
+  const all = [...records.values()].sort((a, b) => a.started_at - b.started_at);
   return {
-    records: [...records.values()].sort((a, b) => a.started_at - b.started_at),
+    records: all.filter(({ errand }) => !errand),
+    errands: all.filter(({ errand }) => errand),
     // A crash during a takeover can leave a second copy of a workflow that is still at work.
     settled: settled.filter(({ record }) => !open.has(record.id)),
     problems: [...problems],
