@@ -34,11 +34,10 @@ export async function pruneState(settled: Updated['settled'], days: number): Pro
 }
 
 async function dropWorkflow({ session, path, stamp }: StateFile, record: WorkflowRecord): Promise<void> {
-  const { project, id } = record;
   const dropFiles = (): void => {
     saveRecord(record, { durable: true });
-    dropSnapshots(project, id);
-    rmSync(workflowDir(id), { recursive: true, force: true });
+    dropSnapshots(record.id);
+    rmSync(workflowDir(record.id), { recursive: true, force: true });
   };
   if (!session) return dropFiles();
   await withLock(sessionDir(session), () => {

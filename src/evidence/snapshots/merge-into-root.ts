@@ -16,11 +16,11 @@ type Outcome = Version | undefined | 'conflict';
 
 export function mergeIntoRoot(
   store: Store,
+  root: string,
   baseTree: string,
   theirTree: string,
   beforeWriting?: () => void,
 ): MergeResult {
-  const { root } = store;
   const changes = entryChanges(store, baseTree, theirTree);
   const versions = readVersions(
     store,

@@ -6,8 +6,7 @@ import type { Store } from './store.ts';
 import { readPaths } from './trees.ts';
 import { applyEdits, blockedPaths, type Edit, readWorkingFile, sameVersion } from './working-files.ts';
 
-export function restorePaths(store: Store, tree: string, paths: readonly string[]): void {
-  const { root } = store;
+export function restorePaths(store: Store, root: string, tree: string, paths: readonly string[]): void {
   const unique = [...new Set(paths)];
   const versions = readPaths(store, tree, unique);
   const present = new Set<string>();

@@ -162,7 +162,7 @@ describe('take', () => {
     const writer = spawn('node', ['-e', churn], { cwd: box.repo });
     const taker = (id) =>
       `const s = snapshotsOf('.', '${id}'); for (let i = 0; i < 12; i++) s.patch('${EMPTY}', s.take());`;
-    const dropper = `for (let i = 0; i < 4; i++) { snapshotsOf('.', 'x').take(); dropSnapshots('.', 'x'); }`;
+    const dropper = `for (let i = 0; i < 4; i++) { snapshotsOf('.', 'x').take(); dropSnapshots('x'); }`;
     await Promise.all([taker('w'), taker('w'), dropper].map((script) => elsewhere(box, script))).finally(() =>
       writer.kill(),
     );
@@ -174,7 +174,7 @@ describe('take', () => {
     const kill = `process.getBuiltinModule('child_process').spawnSync = () => process.kill(process.pid, 9);`;
     await expect(elsewhere(box, `${kill} snapshotsOf('.', 'w').take()`)).rejects.toMatchObject({ signal: 'SIGKILL' });
     expect(text('README.md', snapshots.take())).toBe('# demo\n');
-    dropSnapshots(box.repo, 'w');
+    dropSnapshots('w');
     expect([...readdirSync(stateDir('snapshots')), ...readdirSync(stateDir('snapshot-turns'))]).toEqual([]);
   });
 });
@@ -217,16 +217,25 @@ describe('dropSnapshots', () => {
     const kept = snapshots.take();
     box.write({ only: 'theirs' });
     const dropped = snapshotsOf(box.repo, 'other').take();
-    dropSnapshots(box.repo, 'other');
+    dropSnapshots('other');
     expect(() => text('only', dropped)).toThrow('snapshot.failed');
     expect([text('README.md', kept), text('only')]).toEqual(['# demo\n', 'theirs']);
-    dropSnapshots(box.repo, 'w');
+    dropSnapshots('w');
+    expect(readdirSync(stateDir('snapshots'))).toEqual([]);
+  });
+
+  test('frees the store of each checkout that the workflow has been in', () => {
+    const { box, snapshots } = project();
+    box.sh('git worktree add -q ../linked');
+    snapshots.take();
+    snapshotsOf(`${box.root}/linked`, 'w').take();
+    dropSnapshots('w');
     expect(readdirSync(stateDir('snapshots'))).toEqual([]);
   });
 
   test('a project with no snapshots is left alone', () => {
     project();
-    dropSnapshots(scratchFolder(), 'w');
+    dropSnapshots('w');
     expect(existsSync(stateDir())).toBe(false);
   });
 });

@@ -1,3 +1,7 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { digest } from '../../base/digest.ts';
+import { stateDir } from '../../base/home.ts';
 import { lazy } from '../../base/lazy.ts';
 import { type MergeResult, mergeIntoRoot } from './merge-into-root.ts';
 import { restorePaths } from './restore-paths.ts';
@@ -25,17 +29,18 @@ export interface Snapshots {
   merge(base: string, theirs: string, beforeWriting?: () => void): MergeResult;
 }
 
-export function snapshotsOf(root: string, workflowId: string): Snapshots {
+export function snapshotsOf(project: string, workflowId: string): Snapshots {
+  const root = lazy(() => (existsSync(project) ? realpathSync(project) : resolve(project)));
   // Naming the store loads `node:crypto`, and most calls never look at a snapshot.
-  const store = lazy(() => new Store(root, workflowId));
+  const store = lazy(() => new Store(stateDir('snapshots', digest(root())), workflowId));
   return {
-    take: (dir = root) => takeSnapshot(store(), dir),
+    take: (dir = project) => takeSnapshot(store(), dir),
     diff: (from, to) => diffTrees(store(), from, to),
     changedPaths: (from, to) => new Set(entryChanges(store(), from, to).map(({ path }) => path)),
     patch: (from, to, paths) => patchTrees(store(), from, to, paths),
     read: (tree, paths) => readPaths(store(), tree, paths).map((version) => version?.content),
     overlay: (base, source, paths) => overlayTree(store(), base, source, paths),
-    restore: (tree, paths) => restorePaths(store(), tree, paths),
-    merge: (base, theirs, beforeWriting) => mergeIntoRoot(store(), base, theirs, beforeWriting),
+    restore: (tree, paths) => restorePaths(store(), root(), tree, paths),
+    merge: (base, theirs, beforeWriting) => mergeIntoRoot(store(), root(), base, theirs, beforeWriting),
   };
 }

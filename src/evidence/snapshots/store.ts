@@ -1,8 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import { replaceFile } from '../../base/files.ts';
-import { stateDir } from '../../base/home.ts';
 import { refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
 import { type GitResult, runGit } from '../../git/run-git.ts';
@@ -35,16 +34,14 @@ const GIT_TIMEOUT_MS = 10 * 60_000;
 
 /** One workflow's view of the private git directory that a project's workflows share. */
 export class Store {
-  readonly root: string;
   readonly gitDir: string;
   /** The workflow's folder: a ref for each tree that it holds. */
   readonly refs: string;
   /** The workflow's folder: what its last take of each checkout learned. */
   readonly caches: string;
 
-  constructor(root: string, workflowId: string) {
-    this.root = existsSync(root) ? realpathSync(root) : resolve(root);
-    this.gitDir = stateDir('snapshots', digest(this.root));
+  constructor(gitDir: string, workflowId: string) {
+    this.gitDir = gitDir;
     this.refs = join(this.gitDir, 'refs', digest(workflowId));
     this.caches = join(this.gitDir, 'caches', digest(workflowId));
   }
@@ -79,7 +76,7 @@ export class Store {
     if (status === 0) return stdout;
     return refuse(
       'snapshot.failed',
-      `The snapshots of ${this.root} could not be read or written: ${oneLine(stderr, 400)}`,
+      `The snapshots in ${this.gitDir} could not be read or written: ${oneLine(stderr, 400)}`,
       'Mend what git reports and try again. If the snapshots were deleted, stop the workflow and start a new one.',
     );
   }
