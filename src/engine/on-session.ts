@@ -1,6 +1,7 @@
 import { lines, oneLine } from '../base/text.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
+import { recordClosings } from '../metrics/record-closings.ts';
 import { enforcedWorkflow, unfinishedWorkflows } from '../state/read-workflow.ts';
 import { readClient, saveClient } from '../state/session-client.ts';
 import { capsule } from '../workflow/capsule.ts';
@@ -15,6 +16,7 @@ const SECOND_CLIENT =
 
 /** Restores a workflow's context after a resume or a compaction, or tells a new session that one was left. */
 export async function onSessionStart(event: HookEvent): Promise<HookReply> {
+  await recordClosings();
   const own = enforcedWorkflow(event.session_id);
   if (own && !own.guarded) {
     // The scene is opened first, while the agents of a client that has gone can still be told as such.

@@ -23,12 +23,17 @@ export function readHistory(): History {
   for (const name of listFolder(stateDir('metrics'))) {
     if (!name.endsWith('.json')) continue;
     const id = name.slice(0, -'.json'.length);
-    const [record] = readJsonLines<WorkflowRecord>(recordFile(id));
-    if (record && record.version > RECORD_VERSION) history.newer.add(id);
-    else if (record && isWhole(record)) history.records.set(id, record);
-    else history.damaged.add(id);
+    const record = readRecord(id);
+    if (typeof record === 'string') history[record].add(id);
+    else history.records.set(id, record);
   }
   return history;
+}
+
+export function readRecord(id: string): WorkflowRecord | 'newer' | 'damaged' {
+  const [record] = readJsonLines<WorkflowRecord>(recordFile(id));
+  if (record && record.version > RECORD_VERSION) return 'newer';
+  return record && isWhole(record) ? record : 'damaged';
 }
 
 /** A record can be made again for as long as its state is kept, so it need not reach the disk until that goes. */

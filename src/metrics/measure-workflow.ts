@@ -8,6 +8,7 @@ import { workflowDir } from '../state/paths.ts';
 import { isUnfinished } from '../state/queries.ts';
 import type { Workflow } from '../state/schema.ts';
 import { attributeResponses, turnEnd, usageRows } from './attribute-usage.ts';
+import { markClosing, unmarkClosing } from './closing.ts';
 import { saveRecord } from './history.ts';
 import { type Period, periodsOf } from './periods.ts';
 import { RECORD_VERSION, type Run, type WorkflowRecord } from './record.ts';
@@ -47,6 +48,8 @@ export function measureWorkflow(workflow: Workflow, file: StateFile): Measuremen
       const text = JSON.stringify(readings);
       if (text !== JSON.stringify(known)) replaceFile(path, text, { durable: false });
       saveRecord(record);
+      if (record.settled || isUnfinished(workflow)) unmarkClosing(workflow.id);
+      else markClosing(workflow.id, workflow.session_id);
     },
   };
 }

@@ -17,9 +17,13 @@ export interface StateFile {
 
 export function stateFiles(): StateFile[] {
   return [
-    ...listFolder(stateDir('workflows')).flatMap((id) => describe(archiveFile(id), id, undefined) ?? []),
+    ...listFolder(stateDir('workflows')).flatMap((id) => archivedStateFile(id) ?? []),
     ...sessionIds().flatMap((id) => sessionStateFile(id) ?? []),
   ];
+}
+
+export function archivedStateFile(workflowId: string): StateFile | undefined {
+  return describe(archiveFile(workflowId), workflowId, undefined);
 }
 
 export function sessionStateFile(sessionId: string): StateFile | undefined {

@@ -10,6 +10,7 @@ import { stateDir } from '../base/home.ts';
 import { sessionFile } from '../state/paths.ts';
 import { markEnded } from '../state/write-workflow.ts';
 import { agentHistory } from './agent-history.ts';
+import { closingWorkflows } from './closing.ts';
 import { readHistory, recordFile, saveRecord } from './history.ts';
 import { updateHistory } from './update-history.ts';
 
@@ -83,6 +84,22 @@ test.each([
   await endTurn(driver);
   await respond(driver, 300);
   expect(inputs()).toEqual([20]);
+});
+
+test.each([
+  ['is still its latest', async () => {}],
+  ['has been followed by another', (driver) => driver.swarm('start another')],
+])("the next session's start records the closing message of a session's workflow that %s", async (_, goOn) => {
+  const driver = await begun();
+  const { id } = driver.workflow;
+  await driver.swarm(FINISH);
+  await respond(driver, 20, { stop_reason: 'end_turn' });
+  await goOn(driver);
+  vi.setSystemTime(Date.now() + 120_000);
+  await new Driver(driver.box).event('SessionStart', { source: 'startup' });
+  rmSync(driver.transcript);
+  expect(readHistory().records.get(id)).toMatchObject({ settled: true, usage: [{ phase: 'done', input: 20 }] });
+  expect(closingWorkflows()).toEqual([]);
 });
 
 test('two workflows in one turn share no token', async () => {

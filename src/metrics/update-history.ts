@@ -1,8 +1,8 @@
 import { diagnose } from '../base/diagnose.ts';
-import { readHistory, recordFile } from './history.ts';
+import { readHistory, readRecord, recordFile } from './history.ts';
 import { measureWorkflow } from './measure-workflow.ts';
 import type { WorkflowRecord } from './record.ts';
-import { openStateFile, type StateFile, stateFiles } from './state-files.ts';
+import { archivedStateFile, openStateFile, type StateFile, sessionStateFile, stateFiles } from './state-files.ts';
 
 export interface Updated {
   /** Every workflow, finished or not, oldest first. */
@@ -51,4 +51,20 @@ export function updateHistory(): Updated {
     settled: settled.filter(({ record }) => !open.has(record.id)),
     problems: [...problems],
   };
+}
+
+/** Measures one workflow, which is its session's latest or else archived. `false` if that cannot be done. */
+export function updateRecord(id: string, session: string): boolean {
+  if (readRecord(id) === 'newer') return false;
+  try {
+    for (const file of [sessionStateFile(session), archivedStateFile(id)]) {
+      const workflow = file && openStateFile(file);
+      if (!file || workflow?.id !== id) continue;
+      measureWorkflow(workflow, file).save();
+      return true;
+    }
+  } catch {
+    // `updateHistory` tries it again, and names the fault.
+  }
+  return false;
 }

@@ -1,0 +1,13 @@
+import { closingWorkflows, unmarkClosing } from './closing.ts';
+
+/** Records what finished workflows have spent since their end, before the client can delete their transcripts. */
+export async function recordClosings(): Promise<void> {
+  try {
+    const closing = closingWorkflows();
+    if (closing.length === 0) return;
+    const { updateRecord } = await import('./update-history.ts');
+    for (const { id, session } of closing) if (!updateRecord(id, session)) unmarkClosing(id);
+  } catch {
+    // A session starts all the same, and `swarm metrics` names the fault.
+  }
+}
