@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Sandbox, scratchFolder, writeFiles } from '../../../test/harness/sandbox.ts';
+import { Sandbox, writeFiles } from '../../../test/harness/sandbox.ts';
 import { stateDir } from '../../base/home.ts';
 import { dropSnapshots } from './drop-snapshots.ts';
 import { snapshotsOf } from './snapshots.ts';
