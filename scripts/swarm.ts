@@ -26,6 +26,13 @@ async function hasColour(): Promise<boolean> {
   return (await import('chalk')).default.level > 0;
 }
 
+async function readInput(patienceMs?: number): Promise<string> {
+  const timer = patienceMs && setTimeout(() => process.stdin.push(null), patienceMs);
+  const input = await process.getBuiltinModule('node:stream/consumers').text(process.stdin);
+  clearTimeout(timer);
+  return input;
+}
+
 function terminalCaller(session: string | undefined, colour: boolean): Caller {
   const cancel = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
@@ -41,7 +48,7 @@ function terminalCaller(session: string | undefined, colour: boolean): Caller {
     colour,
     signal: cancel.signal,
     progress: (line) => console.error(printable(line)),
-    stdin: () => process.getBuiltinModule('node:stream/consumers').text(process.stdin),
+    stdin: readInput,
   };
 }
 

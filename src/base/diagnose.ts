@@ -17,5 +17,12 @@ export function diagnose(error: unknown): Objection {
       next: `Check its permissions; ${homeDir()} must be writable. Under the Bash sandbox, use the plugin's MCP tool "workflow" in place of \`swarm\`.`,
     };
   }
+  if (code === 'ENOENT' && (error as NodeJS.ErrnoException).syscall === 'uv_cwd') {
+    return {
+      rule: 'project.missing',
+      reason: 'The current folder is gone.',
+      next: '`cd` to one that exists, then try again.',
+    };
+  }
   return { rule: 'internal.error', reason, next: 'Try again, then run `swarm doctor` if it persists.' };
 }

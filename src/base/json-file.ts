@@ -1,8 +1,8 @@
-import { lstatSync, statSync } from 'node:fs';
+import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import type * as z from 'zod/mini';
 import { ifPresent, readText } from './files.ts';
-import { errorMessage } from './refusal.ts';
+import { errorCode, errorMessage } from './refusal.ts';
 import { oneLine } from './text.ts';
 import { type Checked, validate } from './validate.ts';
 
@@ -25,8 +25,9 @@ export function parseOwnJson(text: string): Checked<unknown> {
   const parsed = parseJson(text);
   if (parsed.problem !== undefined) return parsed;
   return unlessTooDeep(() => {
-    // Every tool call comes this way, so the keys are walked only where some have gone missing.
-    const isWhole = countKeys(text) === countKeys(JSON.stringify(parsed.value)) && !text.includes('__proto__');
+    // Every tool call comes this way, so the keys are walked only where a count shows that some have gone missing.
+    const kept = JSON.stringify(parsed.value);
+    const isWhole = countKeys(text) === countKeys(kept) && !kept.includes('"__proto__"');
     const problem = isWhole ? undefined : droppedKey(text);
     return problem ? { problem } : parsed;
   });
@@ -42,28 +43,31 @@ export function readEditedText(path: string): Checked<string> | undefined {
     if (!file) return { problem: 'it is a link to a file that is not there' };
     if (!file.isFile()) return { problem: file.isDirectory() ? 'it is a folder' : 'it is not an ordinary file' };
     if (file.size > MOST_SIZE) return TOO_LARGE;
-    const value = readText(path);
+    const value = ifPresent(() => new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)));
     return value === undefined ? undefined : { value };
   } catch (error) {
-    return { problem: errorMessage(error) };
+    return errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? NOT_UTF8 : { problem: errorMessage(error) };
   }
 }
 
-/** Reads and validates a JSON file that a person may edit. `undefined` when there is none. */
-export function readJsonFile<S extends z.ZodMiniType>(
-  path: string,
-  schema: S,
-  parseText: typeof parseJson = parseJson,
-): Checked<z.output<S>> | undefined {
+/** Reads and validates one of the plugin's settings files. `undefined` when there is none. */
+export function readOwnJsonFile<S extends z.ZodMiniType>(path: string, schema: S): Checked<z.output<S>> | undefined {
   const read = readEditedText(path);
   if (!read || read.problem !== undefined) return read;
-  const parsed = parseText(read.value);
+  const parsed = parseOwnJson(read.value);
   return parsed.problem === undefined ? validate(schema, parsed.value) : parsed;
 }
 
-/** Reads one of the plugin's settings files. A letter lost to another encoding would change a path or a command. */
-export function readOwnJsonFile<S extends z.ZodMiniType>(path: string, schema: S): Checked<z.output<S>> | undefined {
-  return readJsonFile(path, schema, (text) => (text.includes('\uFFFD') ? NOT_UTF8 : parseOwnJson(text)));
+/** The same for another program's file, which is read as leniently as that program reads it. */
+export function readJsonFile<S extends z.ZodMiniType>(path: string, schema: S): Checked<z.output<S>> | undefined {
+  try {
+    const text = readText(path);
+    if (text === undefined) return undefined;
+    const parsed = parseJson(text);
+    return parsed.problem === undefined ? validate(schema, parsed.value) : parsed;
+  } catch (error) {
+    return { problem: errorMessage(error) };
+  }
 }
 
 function parseLoosely(text: string): Checked<unknown> {

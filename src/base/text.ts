@@ -1,8 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
 
+/** Control characters and direction overrides. */
+export const UNSHOWABLE = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
 /** Text that is safe on a terminal: no escape sequences, direction overrides, or controls but newline and tab. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
+  return stripVTControlCharacters(text).replace(UNSHOWABLE, (found) => ('\n\t'.includes(found) ? found : ''));
 }
 
 /** Printable text on one line of at most `width` characters. */
@@ -41,7 +44,20 @@ export function compact(count: number): string {
 
 /** One argument of a command that a message suggests. */
 export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  if (/^(?!=)[\w@%+=:,./-]+$/.test(word)) return word;
+  if (word.search(UNSHOWABLE) < 0) return shellText(word);
+  const escaped = (character: string): string => Buffer.from(character).toString('hex').replace(/../g, '\\x$&');
+  return `$'${word.replace(/['\\]/g, escaped).replace(UNSHOWABLE, escaped)}'`;
+}
+
+/** Prose as one argument, with its lines kept. It has no backslash, which a slash command's arguments do not know. */
+export function shellText(text: string): string {
+  return `'${printable(text).replaceAll("'", `'"'"'`)}'`;
+}
+
+/** A path in a message: whole, exact and on one line. */
+export function shownPath(path: string): string {
+  return path.search(UNSHOWABLE) < 0 ? path : shellWord(path);
 }
 
 type Part = string | false | null | undefined;

@@ -29,7 +29,7 @@ export function toWire(event: string, reply: HookReply): object | undefined {
     ...(block && event === 'UserPromptExpansion' && { suppressOriginalPrompt: true }),
   };
   const wire = {
-    ...(endAgent && { continue: false, stopReason: permission?.reason }),
+    ...(endAgent && { continue: false, stopReason: permission && printable(permission.reason) }),
     ...(block && { decision: 'block', reason: printable(block) }),
     ...(notice && { systemMessage: printable(notice) }),
     ...(Object.keys(specific).length > 0 && { hookSpecificOutput: { hookEventName: event, ...specific } }),

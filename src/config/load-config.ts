@@ -3,7 +3,7 @@ import defaults from '../../config/workflow.json';
 import { homeDir } from '../base/home.ts';
 import { readOwnJsonFile } from '../base/json-file.ts';
 import { refuse } from '../base/refusal.ts';
-import { oneLine } from '../base/text.ts';
+import { oneLine, shownPath } from '../base/text.ts';
 import { agentName } from './agent-settings.ts';
 import { type Config, type Settings, settingsSchema } from './schema.ts';
 import { isGroup, tighten } from './tighten.ts';
@@ -48,7 +48,7 @@ export function readSettings(path: string): Settings {
 function refuseFile(path: string, problem: string): never {
   refuse(
     'config.invalid',
-    `${path} cannot be used: ${problem}.`,
+    `${shownPath(path)} cannot be used: ${problem}.`,
     'Ask the person to correct that file. /agent-swarm:stop ends a running workflow without it.',
   );
 }

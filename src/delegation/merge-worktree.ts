@@ -1,5 +1,5 @@
 import { refuse } from '../base/refusal.ts';
-import { listed } from '../base/text.ts';
+import { listed, shownPath } from '../base/text.ts';
 import type { Config } from '../config/schema.ts';
 import { isOpenTo, wideningStep } from '../evidence/audit.ts';
 import { setOthersAside } from '../evidence/baseline.ts';
@@ -33,7 +33,7 @@ export function mergeWorktree(workflow: Workflow, config: Config, evidence: Evid
   if (conflicts.length > 0) {
     refuse(
       'acceptance.conflict',
-      `The work of ${nameOf(delegation)} conflicts with the project in ${listed(conflicts)}. Nothing was merged; it is all still in ${worktree}.`,
+      `The work of ${nameOf(delegation)} conflicts with the project in ${listed(conflicts)}. Nothing was merged; it is all still in ${shownPath(worktree)}.`,
       `Run ${reject}, then delegate the zone without isolation; that agent can read \`swarm diff ${id}\`.`,
     );
   }

@@ -1,10 +1,10 @@
-import { shellWord } from '../base/text.ts';
 import { agentSettings, phaseSettings } from '../config/agent-settings.ts';
 import { WORK_PHASES } from '../config/phases.ts';
 import type { Config } from '../config/schema.ts';
 import { type Ledger, pathsOf } from '../state/ledger.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { contains, covers } from '../zones/covers.ts';
+import { zoneArgument } from '../zones/parse-zone.ts';
 import type { Attribution } from './attribution.ts';
 import type { Change } from './snapshots/snapshots.ts';
 
@@ -75,7 +75,7 @@ export function wideningStep(config: Config, delegation: Delegation, paths: stri
   const fits = (path: string): boolean =>
     isOpenTo(config, { ...delegation, zone: configured.length > 0 ? configured : ['**'] }, path);
   if (zone.length === 0 || parent || outcome === 'fallback' || !paths.every(fits)) return undefined;
-  const globs = paths.length > MOST_PATHS_IN_A_COMMAND ? '<glob>' : paths.map(shellWord).join(' ');
+  const globs = paths.length > MOST_PATHS_IN_A_COMMAND ? '<glob>' : paths.map(zoneArgument).join(' ');
   return `If they belong to its work, run \`swarm zone ${id} add ${globs}\`. Otherwise`;
 }
 

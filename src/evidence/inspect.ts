@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { lazy } from '../base/lazy.ts';
 import { refuse } from '../base/refusal.ts';
+import { shownPath } from '../base/text.ts';
 import type { Config } from '../config/schema.ts';
 import { type ProjectFile, projectDirt } from '../git/project-dirt.ts';
 import { committedPaths, headCommit, operationInProgress } from '../git/repository.ts';
@@ -80,7 +81,7 @@ export function inspect(workflow: Workflow, config: Config): Evidence {
 function refuseMissing(project: string): never {
   return refuse(
     'project.missing',
-    `${project} is gone.`,
+    `${shownPath(project)} is gone.`,
     'Ask the person to put it back, or to type /agent-swarm:stop.',
   );
 }

@@ -1,5 +1,5 @@
 import { errorCode, refuse } from '../base/refusal.ts';
-import { oneLine } from '../base/text.ts';
+import { oneLine, shownPath } from '../base/text.ts';
 
 export interface GitOptions {
   env?: Record<string, string>;
@@ -44,7 +44,11 @@ export function runGit(dir: string, args: readonly string[], options: GitOptions
   }
   if (result.status === null) {
     const cause = result.error?.message ?? result.signal;
-    refuse('git.failed', `git did not finish in ${dir}: ${cause}.`, 'Try again; `swarm doctor` checks the setup.');
+    refuse(
+      'git.failed',
+      `git did not finish in ${shownPath(dir)}: ${cause}.`,
+      'Try again; `swarm doctor` checks the setup.',
+    );
   }
   return { status: result.status, stdout: result.stdout, stderr: result.stderr.toString() };
 }
@@ -53,7 +57,11 @@ export function runGit(dir: string, args: readonly string[], options: GitOptions
 export function git(dir: string, args: readonly string[], options?: GitOptions): string {
   const { status, stdout, stderr } = runGit(dir, args, options);
   if (status !== 0) {
-    refuse('git.failed', `git failed in ${dir}: ${oneLine(stderr, 400)}`, 'Mend what git reports, then try again.');
+    refuse(
+      'git.failed',
+      `git failed in ${shownPath(dir)}: ${oneLine(stderr, 400)}`,
+      'Mend what git reports, then try again.',
+    );
   }
   return withoutFinalNewline(stdout);
 }

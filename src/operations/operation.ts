@@ -18,7 +18,8 @@ export interface Caller {
   colour: boolean;
   signal: AbortSignal;
   progress(line: string): void;
-  stdin(): Promise<string>;
+  /** All of standard input, or as much as came within the patience. */
+  stdin(patienceMs?: number): Promise<string>;
 }
 
 export interface Reply<Data = unknown> {

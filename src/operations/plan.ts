@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { readText } from '../base/files.ts';
+import { readEditedText } from '../base/json-file.ts';
 import { refuse } from '../base/refusal.ts';
 import { oneLine, printable } from '../base/text.ts';
 import { latestWorkflow, noWorkflow } from '../workflow/find-workflow.ts';
@@ -40,5 +40,8 @@ async function planText(file: string | undefined, { cwd, stdin }: Caller): Promi
   if (!found?.isFile()) refuse('input.invalid', `${oneLine(path, 300)} is not a file.`, SET_PLAN);
   if (found.size > MOST_PLAN_CHARACTERS * 4)
     refuse('plan.invalid', `${oneLine(path, 300)} is too large for a plan.`, SET_PLAN);
-  return readText(path) ?? '';
+  const read = readEditedText(path) ?? { value: '' };
+  if (read.problem !== undefined)
+    refuse('plan.invalid', `${oneLine(path, 300)} cannot be used: ${read.problem}.`, SET_PLAN);
+  return read.value;
 }

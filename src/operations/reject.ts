@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { refuse } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
 import { isSuperseded, requireFinishedWriter } from '../delegation/acceptance.ts';
+import { loggable } from '../effects/mask-credentials.ts';
 import { nameOf } from '../state/queries.ts';
 import { delegationId, storedText } from './fields.ts';
 import { defineOperation } from './operation.ts';
@@ -28,7 +29,7 @@ export default defineOperation({
         );
       }
       Object.assign(delegation, { rejection: reason, outcome: undefined });
-      log({ event: 'decision', what: 'reject', detail: `${id}: ${oneLine(reason, 200)}` });
+      log({ event: 'decision', what: 'reject', detail: `${id}: ${oneLine(loggable(reason), 200)}` });
       return `Rejected ${nameOf(delegation)}.`;
     }),
 });

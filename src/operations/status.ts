@@ -13,6 +13,7 @@ import { flag } from './fields.ts';
 import { type Caller, defineOperation, type Reply } from './operation.ts';
 
 const IDLE = { phase: null };
+const PATIENCE_MS = 2000;
 
 export default defineOperation({
   summary: 'Show the phase, what holds it, the agents and the next step',
@@ -51,7 +52,7 @@ async function statusLine(caller: Caller): Promise<Reply<object>> {
 
 /** The client gives a status line command its session as JSON on standard input. */
 async function pipedSession({ who, stdin }: Caller): Promise<string | undefined> {
-  const parsed = who === 'person' ? undefined : parseJson(await stdin());
+  const parsed = who === 'person' ? undefined : parseJson(await stdin(PATIENCE_MS));
   const id = parsed && parsed.problem === undefined && (parsed.value as { session_id?: unknown } | null)?.session_id;
   return typeof id === 'string' ? id : undefined;
 }

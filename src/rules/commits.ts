@@ -1,9 +1,10 @@
-import { listed, shellWord } from '../base/text.ts';
+import { listed } from '../base/text.ts';
 import { signOffObjection } from '../evidence/sign-off.ts';
 import { pathsOf } from '../state/ledger.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import { commitStep } from '../workflow/commit-command.ts';
 import { auditObjection } from '../workflow/holds.ts';
+import { zoneArgument } from '../zones/parse-zone.ts';
 import { gitEffects } from './git-safety.ts';
 import { afterChanges, outsideGitPhase } from './git-timing.ts';
 import { askPerson, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
@@ -88,6 +89,6 @@ function mixed(situation: WorkflowSituation, stagings: Staging[]): Verdict | und
   return askPerson(situation, {
     rule: 'git.mixed',
     reason: `This commit would include the person's own uncommitted edits in ${listed(paths)}.`,
-    next: `They can agree with /agent-swarm:keep ${paths.slice(0, 20).map(shellWord).join(' ')}. \`swarm phase done\` finishes without a commit.`,
+    next: `They can agree with /agent-swarm:keep ${paths.slice(0, 20).map(zoneArgument).join(' ')}. \`swarm phase done\` finishes without a commit.`,
   });
 }

@@ -1,3 +1,4 @@
+import { shownPath } from '../base/text.ts';
 import type { GitEffect } from '../effects/effect.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import type { WorkflowSituation } from './situation.ts';
@@ -13,7 +14,7 @@ export function outsideGitPhase(
     rule: 'git.phase',
     reason:
       phase === 'git'
-        ? `${what} are made from ${project}, whose files passed.`
+        ? `${what} are made from ${shownPath(project)}, whose files passed.`
         : `${what} wait for the git phase, and this is ${phase}.`,
     next: actor.agentId ? 'Leave your changes uncommitted, and report.' : 'Run `swarm status` for the next step.',
   };

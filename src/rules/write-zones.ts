@@ -1,4 +1,4 @@
-import { listed, oneLine } from '../base/text.ts';
+import { listed, oneLine, shownPath } from '../base/text.ts';
 import { agentSettings } from '../config/agent-settings.ts';
 import { isWritingPhase } from '../config/phases.ts';
 import { nameOf } from '../state/queries.ts';
@@ -56,8 +56,8 @@ export function zoneObjection(
   if (write.root !== worktree) {
     return {
       rule: 'zone.checkout',
-      reason: `${name} works in ${worktree}, and this writes in ${write.root}.`,
-      next: `Make the change under ${worktree}.`,
+      reason: `${name} works in ${shownPath(worktree)}, and this writes in ${shownPath(write.root)}.`,
+      next: `Make the change under ${shownPath(worktree)}.`,
     };
   }
   const closed = doubtful ? false : isParents(situation, actor.delegation, path, wholeFolder);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeFolder } from '../base/files.ts';
+import { lazy } from '../base/lazy.ts';
 import { errorCode, refuse } from '../base/refusal.ts';
 import { claim, dropClaim } from './claim.ts';
 
@@ -34,8 +35,14 @@ export async function withLock<T>(folder: string, work: (drafts: string) => T | 
   );
 }
 
+const library = lazy(() => {
+  // As the only listener, the library would make a file-size limit fatal before the failed write could be reported.
+  process.on('SIGXFSZ', () => {});
+  return import('proper-lockfile');
+});
+
 async function tryLock(folder: string): Promise<Release | undefined> {
-  const { lock } = (await import('proper-lockfile')).default;
+  const { lock } = (await library()).default;
   const options = { lockfilePath: join(folder, 'lock'), realpath: false, stale: STALE_MS, onCompromised: () => {} };
   try {
     return await lock(folder, options);

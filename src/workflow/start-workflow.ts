@@ -1,6 +1,6 @@
 import { digest } from '../base/digest.ts';
 import { refuse } from '../base/refusal.ts';
-import { lines, listed } from '../base/text.ts';
+import { lines, listed, shownPath } from '../base/text.ts';
 import { type Layers, loadLayers, PROJECT_CONFIG } from '../config/load-config.ts';
 import type { Size } from '../config/phases.ts';
 import { detectGates } from '../evidence/gates/detect-gates.ts';
@@ -35,7 +35,7 @@ export async function startWorkflow(
   if (isTooWide(project)) {
     refuse(
       'project.too-wide',
-      `The project would be all of ${project}, which holds the home folder.`,
+      `The project would be all of ${shownPath(project)}, which holds the home folder.`,
       "Start from the project's own folder, after `git init` there if it has no repository.",
     );
   }

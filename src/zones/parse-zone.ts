@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { refuse } from '../base/refusal.ts';
-import { oneLine } from '../base/text.ts';
+import { oneLine, shellWord, UNSHOWABLE } from '../base/text.ts';
 import { resolvePath, respell } from '../effects/resolve-path.ts';
 import { locator } from './locate.ts';
 
@@ -16,6 +16,12 @@ export function splitZone(text: string): string[] {
     .split(/,(?![^{]*})/)
     .map((entry) => entry.trim().replace(/^([`'"])(.*)\1$/, '$2'))
     .filter((entry) => entry && entry.toLowerCase() !== 'none');
+}
+
+/** A command's argument for one path, where a zone is expected. `?` stands for what would be taken for syntax. */
+export function zoneArgument(path: string): string {
+  const glob = path.replace(UNSHOWABLE, '?').replace(/[,{}*\\]|^[\s!`'"]|[\s.]$|\s(?=only$)/gi, '?');
+  return shellWord(glob.replace(/^(?=-|none$)/i, './'));
 }
 
 /** Globs as the project's root sees them. Each must lie inside the project. */

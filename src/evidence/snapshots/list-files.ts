@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { homeDir } from '../../base/home.ts';
 import { refuse } from '../../base/refusal.ts';
-import { oneLine } from '../../base/text.ts';
+import { oneLine, shownPath } from '../../base/text.ts';
 import { findCheckout } from '../../git/repository.ts';
 import { runGit } from '../../git/run-git.ts';
 import { AGENT_WORKTREES, workTreeOptions } from '../../git/work-tree.ts';
@@ -26,7 +26,7 @@ export function listFiles(dir: string): string {
   if (!checkout && splitPaths(listing).length > MOST_FILES_WITHOUT_REPOSITORY) {
     refuse(
       'snapshot.too-large',
-      `${dir} is no git repository, and holds more than ${MOST_FILES_WITHOUT_REPOSITORY} files.`,
+      `${shownPath(dir)} is no git repository, and holds more than ${MOST_FILES_WITHOUT_REPOSITORY} files.`,
       "Start in the project's own folder, or list what is not part of it in a .gitignore.",
     );
   }
@@ -39,7 +39,11 @@ export function listFiles(dir: string): string {
 function listUnder(dir: string, commonDir: string | undefined): string {
   const { status, stdout, stderr } = runGit(dir, [...workTreeOptions(commonDir !== undefined), ...LIST]);
   if (status !== 0) {
-    refuse('snapshot.failed', `git cannot list ${dir}: ${oneLine(stderr, 400)}`, 'Mend that, then try again.');
+    refuse(
+      'snapshot.failed',
+      `git cannot list ${shownPath(dir)}: ${oneLine(stderr, 400)}`,
+      'Mend that, then try again.',
+    );
   }
   const nested = new Set<RawPath>();
   const setAside = (_: string, folder: RawPath): string => {

@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { ifPresent } from '../../base/files.ts';
 import { refuse } from '../../base/refusal.ts';
+import { shownPath } from '../../base/text.ts';
 import { listFiles } from './list-files.ts';
 import { type RawPath, splitPaths } from './raw-files.ts';
 import { Staging } from './staging.ts';
@@ -14,7 +15,11 @@ import { readTakeCache, writeTakeCache } from './take-cache.ts';
 export function takeSnapshot(store: Store, folder: string): string {
   const dir =
     ifPresent(() => realpathSync(folder)) ??
-    refuse('snapshot.no-folder', `${folder} is gone, so it has no snapshot.`, 'Put it back, or stop the workflow.');
+    refuse(
+      'snapshot.no-folder',
+      `${shownPath(folder)} is gone, so it has no snapshot.`,
+      'Put it back, or stop the workflow.',
+    );
   return store.write((scratch) => {
     // Git tells times apart by the second, and a file system's clock may trail ours.
     const trustedUntil = Math.floor((Date.now() - 100) / 1000);

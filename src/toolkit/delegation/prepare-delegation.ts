@@ -3,6 +3,7 @@ import { oneLine } from '../../base/text.ts';
 import { agentName } from '../../config/agent-settings.ts';
 import { LEVELS, type Level } from '../../config/schema.ts';
 import { agentInput, type Order, readOrder, saveOrder, waitingForced } from '../../delegation/forced.ts';
+import { loggable } from '../../effects/mask-credentials.ts';
 import { admissionObjection } from '../../rules/admission.ts';
 import { readWorkflow } from '../../state/read-workflow.ts';
 import type { Forced, Workflow } from '../../state/schema.ts';
@@ -65,6 +66,10 @@ export function force({ workflow, log }: OpenScene, order: Order, level: Level):
   if (!same) workflow.forced = [...(workflow.forced ?? []), forced];
   if (LEVELS.indexOf(level) > LEVELS.indexOf(forced.level)) forced.level = level;
   saveOrder(workflow, forced, order);
-  log({ event: 'decision', what: 'force', detail: `${forced.id}, ${forced.level}: ${oneLine(order.description)}` });
+  log({
+    event: 'decision',
+    what: 'force',
+    detail: `${forced.id}, ${forced.level}: ${oneLine(loggable(order.description))}`,
+  });
   return forced;
 }

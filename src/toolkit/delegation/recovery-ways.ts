@@ -1,4 +1,4 @@
-import { clip, lines, oneLine, quoted, shellWord } from '../../base/text.ts';
+import { clip, lines, oneLine, quoted, shellText, shellWord } from '../../base/text.ts';
 import { agentName, phaseSettings } from '../../config/agent-settings.ts';
 import { undecided } from '../../delegation/acceptance.ts';
 import { afterDeclaration, type Declaration } from '../../delegation/declaration.ts';
@@ -52,7 +52,7 @@ export function failureOfEntry(known: Case, entry: Entry): Failure {
     const description = work?.description ?? `Retry ${entry.id}`;
     const agentCall = agentInput({ type: known.roster.find(name)?.type ?? name, description, declaration, text });
     if (workflow.errand && workflow.status === 'done') {
-      const command = `swarm delegate -- ${shellWord(agentCall.subagent_type)} ${shellWord(agentCall.prompt)}`;
+      const command = `swarm delegate -- ${shellWord(agentCall.subagent_type)} ${shellText(agentCall.prompt)}`;
       return [order(strategy, command, 'It opens the errand again, and gives the Agent call.')];
     }
     const objection = admissionObjection(known.scene, agentCall);
