@@ -1,7 +1,10 @@
 import { collapse, SOME_FILE } from '../shell/holes.ts';
 import { MOST_WORDS } from '../shell/limits.ts';
 
-/** `a{b,c}` and `{1..3}` written out, in a pattern whose quoted characters carry a backslash. */
+/**
+ * `a{b,c}` and `{1..3}` written out, in a pattern whose quoted characters carry a backslash. The `brace-expansion`
+ * package drops those backslashes, and unlike Bash leaves a sequence that follows `{}` as it is.
+ */
 export function expandBraces(pattern: string): string[] {
   const done: string[] = [];
   const waiting = [pattern];

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { beforeWildcard, HOLE, SOME_FILE } from '../shell/holes.ts';
 import type { Line } from '../shell/scope.ts';
+import { withBareModules, withFullNames } from './aliases.ts';
 
 // A string that never closes ends with its line or the script, which keeps the scan linear.
 const STRING = String.raw`('{3}|"{3})[^]*?(?:\3|(?![^]))|'(?:\\[^]|[^'\\\n])*'?|"(?:\\[^]|[^"\\\n])*"?|\x60(?:\\[^]|[^\x60\\])*\x60?`;
@@ -46,33 +47,9 @@ export class Code {
     private readonly args: string[],
     private readonly line: Line,
   ) {
-    const skipped = new RegExp(
-      `(?:\\b([rbf]{1,2}))?(${STRING})|${isJavaScript ? SLASH_COMMENT_OR_REGEX : HASH_COMMENT}`,
-      'gm',
-    );
-    const named = source.replace(/\brequire\(['"](?:node:)?(fs|path|child_process)[\w/-]*['"]\)/g, '$1');
-    this.text = named.replace(skipped, (_, prefix = '', quoted?: string) => {
-      if (quoted === undefined) return '';
-      const body = quoted.slice(...(/^(?:'''|""")/.test(quoted) ? [3, -3] : [1, -1]));
-      const slots = prefix.includes('f') ? /\{([^{}]*)\}/g : quoted[0] === "'" ? undefined : /[$#]\{([^{}]*)\}|\$\w+/g;
-      return `"${this.strings.push({ body, slots }) - 1}"`;
-    });
-    for (const { 0: whole, 1: assigned, 2: looped, index } of this.text.matchAll(ASSIGNMENT)) {
-      this.bind((assigned ?? looped) as string, { at: index + whole.length });
-    }
-    for (const { 0: whole, 1: names = '', index } of this.text.matchAll(UNPACKING))
-      for (const [place, name] of names.split(/, ?/).entries()) this.bind(name, { at: index + whole.length, place });
-    for (const { 0: whole, 1: name = '', index } of this.text.matchAll(PAIRS))
-      this.bind(name, { at: index + whole.length, keys: true });
-    for (const { 1: name = '', index } of this.text.matchAll(EACH)) this.bind(name, { at: index });
-    for (const { 0: whole, 1: declared, 2: arrow, index } of this.text.matchAll(DEFINITION)) {
-      const of = (declared ?? arrow) as string;
-      const at = index + whole.length;
-      line.step(DEFINITION_COST);
-      this.functions.add(of);
-      for (const [place, name] of this.listAt(at).entries())
-        this.bind(name.replace(/\W.*/s, ''), { at, parameter: { of, place } });
-    }
+    this.text = withFullNames(this.setStringsAside(withBareModules(source), isJavaScript));
+    this.bindVariables();
+    this.bindParameters();
   }
 
   /** The comma-separated expressions from a position to the end of their call or statement. */
@@ -117,6 +94,41 @@ export class Code {
     if (lister) return [beforeWildcard(one(this.listAt(0, pattern)[0]) + (lister === 'walk' ? '/*' : ''))];
     const [, left, operator, right] = /^(.+?)([+/])((?:[^()]|\([^()]*\))+)$/.exec(text) ?? [];
     return operator ? combined([inner(left), inner(right)], operator === '/' ? '/' : '') : [HOLE];
+  }
+
+  private setStringsAside(source: string, isJavaScript: boolean): string {
+    const skipped = new RegExp(
+      `(?:\\b([rbf]{1,2}))?(${STRING})|${isJavaScript ? SLASH_COMMENT_OR_REGEX : HASH_COMMENT}`,
+      'gm',
+    );
+    return source.replace(skipped, (_, prefix = '', quoted?: string) => {
+      if (quoted === undefined) return '';
+      const body = quoted.slice(...(/^(?:'''|""")/.test(quoted) ? [3, -3] : [1, -1]));
+      const slots = prefix.includes('f') ? /\{([^{}]*)\}/g : quoted[0] === "'" ? undefined : /[$#]\{([^{}]*)\}|\$\w+/g;
+      return `"${this.strings.push({ body, slots }) - 1}"`;
+    });
+  }
+
+  private bindVariables(): void {
+    for (const { 0: whole, 1: assigned, 2: looped, index } of this.text.matchAll(ASSIGNMENT)) {
+      this.bind((assigned ?? looped) as string, { at: index + whole.length });
+    }
+    for (const { 0: whole, 1: names = '', index } of this.text.matchAll(UNPACKING))
+      for (const [place, name] of names.split(/, ?/).entries()) this.bind(name, { at: index + whole.length, place });
+    for (const { 0: whole, 1: name = '', index } of this.text.matchAll(PAIRS))
+      this.bind(name, { at: index + whole.length, keys: true });
+    for (const { 1: name = '', index } of this.text.matchAll(EACH)) this.bind(name, { at: index });
+  }
+
+  private bindParameters(): void {
+    for (const { 0: whole, 1: declared, 2: arrow, index } of this.text.matchAll(DEFINITION)) {
+      const of = (declared ?? arrow) as string;
+      const at = index + whole.length;
+      this.line.step(DEFINITION_COST);
+      this.functions.add(of);
+      for (const [place, name] of this.listAt(at).entries())
+        this.bind(name.replace(/\W.*/s, ''), { at, parameter: { of, place } });
+    }
   }
 
   private bind(name: string, binding: Binding): void {

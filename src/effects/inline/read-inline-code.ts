@@ -42,7 +42,7 @@ export function readInlineCode(source: string, interpreter: string, args: string
   const code = new Code(source, !/^(?:py|perl|ruby|Rscript|rails|runner)/.test(interpreter), args, scope.line);
   const functions = Object.entries(FUNCTIONS).map(([deed, names]) => `(?<${deed}>${names})`);
   const calls = new RegExp(
-    `\\b(?:${functions.join('|')})(?:\\(| +(?=["$\\w]))|\\.(${Object.keys({ ...METHODS, ...DIRECT_METHODS }).join('|')})\\(`,
+    `\\b(?:${functions.join('|')})(?:\\(| +(?!as )(?=["$\\w]))|\\.(${Object.keys({ ...METHODS, ...DIRECT_METHODS }).join('|')})\\(`,
     'g',
   );
   for (const match of code.text.matchAll(calls)) {

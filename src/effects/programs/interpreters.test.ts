@@ -2,6 +2,16 @@ import { tableExamples } from '../../../test/harness/command-examples.ts';
 import { INTERPRETERS } from './interpreters.ts';
 
 tableExamples(INTERPRETERS, [
+  [`python3 -c "import os, shutil as sh; sh.copy('README.md', 'a.md')"`, 'write a.md; unknown'],
+  [`python3 -c "from shutil import move; move('a.md', 'b.md')"`, 'write a.md; write b.md; unknown'],
+  [`python3 -c "from os import getcwd, remove as drop; drop('a.md')"`, 'write a.md; unknown'],
+  [`python3 -c "from pathlib import Path as P; P('a.md').write_text('x')"`, 'write a.md; unknown'],
+  [`python3 -c "import subprocess as sp; sp.run(['touch', 'a.md'])"`, 'write a.md; unknown'],
+  [`python3 -c "from copy import copy; copy('a.md', 'b.md')"`, 'unknown'],
+  [`node -e "const { writeFileSync: w } = require('fs'); w('a.md', 'x')"`, 'write a.md; unknown'],
+  [`node -e "import { rm as drop } from 'node:fs/promises'; await drop('a.md')"`, 'write a.md; unknown'],
+  [`node -e "import * as f from 'fs'; f.rename('a.md', 'b.md', done)"`, 'write a.md; write b.md; unknown'],
+  [`node -e "const c = require('child_process'); c.exec('touch a.md')"`, 'write a.md; unknown'],
   ['node -p "require(\'./package.json\').version"', 'unknown'],
   ['node -e "console.log(\'fs.writeFileSync(\\"a.txt\\", 1)\')"', 'unknown'],
   ["node -e \"const s='a'.replace('a','b'); console.log([1].map(x=>x>0))\"", 'unknown'],

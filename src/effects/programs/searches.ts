@@ -57,7 +57,7 @@ function find(call: Call): void {
   const end = args.findIndex((word) => /^[-(!]/.test(word));
   const roots = end === 0 || args.length === 0 ? ['.'] : args.slice(0, end < 0 ? undefined : end);
   scope.look('search', roots);
-  printsPaths(call, roots);
+  printsPaths(call, narrowed(roots, args));
   const listing = call.printed;
   const found = listing.split('\n');
   for (let at = 0; at < args.length; at++) {
@@ -72,6 +72,16 @@ function find(call: Call): void {
     }
   }
   call.print(listing);
+}
+
+/** A `-path` that every file must pass, before anything is done to it, says more of their place than the roots do. */
+function narrowed(roots: string[], args: string[]): string[] {
+  const at = args.indexOf('-path');
+  const pattern = args[at + 1] ?? '';
+  if (at < 0 || /[[\\]/.test(pattern) || !roots.some((root) => pattern.startsWith(`${root}/`))) return roots;
+  const isOptional = args.some((word) => /^(?:-o|-or|,)$/.test(word)) || /^(?:!|-not)$/.test(args[at - 1] ?? '');
+  const comesLate = args.slice(0, at).some((word) => word === '(' || word === '-delete' || FIND_RUNS.test(word));
+  return isOptional || comesLate ? roots : [pattern];
 }
 
 /** With a test of names it takes only some files, as in clearing git's stale locks. */

@@ -2,6 +2,11 @@ import { tableExamples } from '../../../test/harness/command-examples.ts';
 import { TEXT } from './text.ts';
 
 tableExamples(TEXT, [
+  ["ls src/*.ts | sed 's/^/rm /' | bash", 'write src/app.ts; write src/util.ts'],
+  ["echo README.md | sed 's|.*|cp & docs/&|' | sh", 'write docs/README.md'],
+  ['find src -type f | sed -E \'s/(.*)/mv "\\1" "\\1.bak"/\' | sh', 'search src; unnamed src; unnamed src'],
+  ["ls src/*.ts | sed 's/^/wc -l /' | sh", ''],
+  ["echo 'rm a' | sed 's/a/b/' | sh", 'unknown'],
   ['cat README.md src/app.ts', 'read README.md src/app.ts'],
   ['cat < README.md', 'read README.md'],
   ['head -n 20 src/app.ts', 'read src/app.ts'],

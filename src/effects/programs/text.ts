@@ -1,9 +1,7 @@
 import type { Call, Table } from '../shell/call.ts';
 import { HOLE } from '../shell/holes.ts';
-import { both, inPlaceTarget, nothing, reads, rewrites, runs, selects, writes, writesOperand } from './actions.ts';
-
-const SED_ADDRESS = String.raw`(?:^|[;{\n])[ \t]*(?:(?:\d+|\$|/(?:\\.|[^\\/\n])*/),?){0,2}!?[ \t]{0,8}`;
-const SED_SUBSTITUTION = String.raw`s([^\w\s\\])(?:(?:\\.|(?!\1)[^\\\n])*\1){2}[gpiI\d]*`;
+import { both, nothing, reads, rewrites, runs, selects, writes, writesOperand } from './actions.ts';
+import { SED } from './sed.ts';
 
 /** Programs that show, filter and edit text. */
 export const TEXT: Table = {
@@ -18,7 +16,7 @@ export const TEXT: Table = {
   uniq: { takes: '-f -s -w', does: both(selects, writesOperand(1)) },
   'base64 iconv': { output: '-o --output', does: nothing },
   'tee sponge': tee,
-  sed: { leading: '-e -f --expression --file', joins: '-i -I', abbreviates: '--in-place', does: sed },
+  sed: SED,
   'awk mawk nawk': { leading: '-f -e --file --source', takes: '-F -v -i --include --assign', does: awk },
   'jq gojq jaq': {
     leading: '-f --from-file',
@@ -92,28 +90,6 @@ function readsExisting({ scope, paths }: Call): void {
 function editsAfterExpression({ scope, paths }: Call): void {
   const words = /^(?:e|ea|eval|eval-all)$/.test(paths[0] ?? '') ? paths.slice(1) : paths;
   scope.write(words[1] ?? words[0] ?? '');
-}
-
-function sed(call: Call): void {
-  const inPlace = call.has('-i -I --in-place');
-  // BSD takes the backup's suffix, which is mostly empty, as a word of its own.
-  const [first = '-'] = call.operands;
-  const hasSuffixWord = call.following.get(first) === '-i' && /^(?:|\.(?:bak|orig|old|tmp|backup))$/.test(first);
-  const suffix = hasSuffixWord ? first : call.value('-i -I --in-place');
-  const operands = call.operands.slice(hasSuffixWord ? 1 : 0);
-  const scripts = call.has('-e -f --expression --file') ? call.values('-e --expression') : operands.splice(0, 1);
-  if (!inPlace) reads(call);
-  for (const path of inPlace ? operands.map(inPlaceTarget) : []) {
-    call.scope.write(path);
-    if (suffix) call.scope.write(path + suffix);
-  }
-  for (const script of scripts.filter((each) => /w\s/.test(each))) {
-    const commands = script
-      .replace(new RegExp(String.raw`${SED_SUBSTITUTION}(?=[;}\n]|$)`, 'g'), '')
-      .replace(new RegExp(String.raw`${SED_ADDRESS}[aic](?:\\\n|.)*`, 'g'), '');
-    const writeCommand = new RegExp(String.raw`${SED_ADDRESS}(?:${SED_SUBSTITUTION})?w +(\S.*)`, 'g');
-    for (const [, , path = ''] of commands.matchAll(writeCommand)) call.scope.write(path);
-  }
 }
 
 function awk(call: Call): void {

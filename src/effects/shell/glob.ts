@@ -7,7 +7,7 @@ import type { Scope } from './scope.ts';
 const WILDCARD = /^(?:\\.|[^\\*?[])*(?:[*?]|\[.+\])/s;
 const TOKEN = /\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|\*+|./gs;
 
-export function unescaped(pattern: string): string {
+function unescaped(pattern: string): string {
   return pattern.replace(/\\(.)/gs, '$1');
 }
 
