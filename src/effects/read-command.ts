@@ -7,7 +7,8 @@ import { runProgram } from './programs/run-program.ts';
 import { absolutePath } from './resolve-path.ts';
 import { HOLE } from './shell/holes.ts';
 import { MOST_CHARACTERS, OverLimit, tooDeep } from './shell/limits.ts';
-import { type Input, Line, Scope } from './shell/scope.ts';
+import { Line } from './shell/line.ts';
+import { type Input, Scope } from './shell/scope.ts';
 
 function readInnerBash(text: string, scope: Scope, input?: Input): string {
   return walk(parse(text), scope, input);

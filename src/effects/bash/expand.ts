@@ -2,7 +2,8 @@ import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, 
 import { expandGlob, patternSource } from '../shell/glob.ts';
 import { HOLE, isShown, SOME_FILE } from '../shell/holes.ts';
 import { MOST_CHARACTERS } from '../shell/limits.ts';
-import { type Scope, TEMPORARY } from '../shell/scope.ts';
+import { TEMPORARY } from '../shell/line.ts';
+import type { Scope } from '../shell/scope.ts';
 import { expandBraces } from './braces.ts';
 
 /** Parts one word from the next, within an expansion that gives several. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { beforeWildcard, HOLE, SOME_FILE } from '../shell/holes.ts';
-import type { Line } from '../shell/scope.ts';
+import type { Line } from '../shell/line.ts';
 import { withBareModules, withFullNames } from './aliases.ts';
 
 // A string that never closes ends with its line or the script, which keeps the scan linear.

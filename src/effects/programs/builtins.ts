@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Call, Table } from '../shell/call.ts';
 import { collapse, HOLE, isShown, items, SOME_FILE } from '../shell/holes.ts';
-import { TEMPORARY } from '../shell/scope.ts';
+import { TEMPORARY } from '../shell/line.ts';
 import { nothing } from './actions.ts';
 
 /** The shell's own commands, and the small programs whose output becomes a path. */

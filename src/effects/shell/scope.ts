@@ -3,67 +3,15 @@ import { posix } from 'node:path';
 import { clientDir } from '../../base/home.ts';
 import type { Effect, GitAction, WriteEffect } from '../effect.ts';
 import { absolutePath, entryKind, resolveEntry, resolvePath } from '../resolve-path.ts';
-import { collapse, HOLE, isShown } from './holes.ts';
-import { MOST_LISTED, MOST_NESTING, MOST_STEPS, MOST_STEPS_IN_LOOPS, OverLimit, tooDeep } from './limits.ts';
+import { HOLE, isShown } from './holes.ts';
+import type { Line } from './line.ts';
 
-/** What `mktemp` is taken to print. Like a stream, it is no file of anyone's. */
-export const TEMPORARY = '/dev/temporary';
 const STREAM = /^\/dev\/(?!shm\/)(?!.*\.\.)/;
 
 /** A command's standard input. */
 export interface Input {
   text: string;
   file?: string;
-}
-
-/** The readers that a wrapper hands its inner command to. Each gives what that command prints. */
-export interface Readers {
-  bash(text: string, scope: Scope, input?: Input): string;
-  program(words: string[], scope: Scope, input?: Input): string;
-}
-
-/** What all the commands of one call share. */
-export class Line {
-  readonly effects: Effect[] = [];
-  /** Files and folders that earlier commands of the line make, which are not on disk yet. */
-  readonly contents = new Map<string, string>();
-  readonly folders = new Set<string>([TEMPORARY]);
-  readonly resolved = new Map<string, string>();
-  /** What `git config` has set earlier in the line, as `key=value`. */
-  readonly gitSettings: string[] = [];
-  listingsLeft = MOST_LISTED;
-
-  private steps = 0;
-  private depth = 0;
-
-  constructor(
-    readonly start: string,
-    readonly readers: Readers,
-  ) {}
-
-  /** A command or a path is one step, and words cost by their number and length. */
-  step(cost = 1): void {
-    this.steps += cost;
-    if (this.steps > MOST_STEPS) throw new OverLimit(`it expands to more than ${MOST_STEPS} commands and paths`);
-  }
-
-  /** The values to read a loop's body with. Once the line has cost much, one value stands for all the rest. */
-  *turns(values: string[]): Generator<string> {
-    for (const [index, value] of values.entries()) {
-      const isLast = this.steps > MOST_STEPS_IN_LOOPS && index < values.length - 1;
-      this.step();
-      yield isLast ? collapse(values.slice(index)) : value;
-      if (isLast) return;
-    }
-  }
-
-  nested<T>(read: () => T): T {
-    this.step();
-    if (++this.depth > MOST_NESTING) throw tooDeep();
-    const result = read();
-    this.depth--;
-    return result;
-  }
 }
 
 /** One shell's directory and variables, and the place where its effects are recorded. */
