@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { lines, printable } from '../base/text.ts';
+import { STRATEGIES } from '../toolkit/delegation/failure.ts';
 import { recordFor } from '../toolkit/delegation/find-record.ts';
 import { recover } from '../toolkit/delegation/recover.ts';
-import { STRATEGIES } from '../toolkit/delegation/recovery-ways.ts';
 import { settingOf } from '../toolkit/delegation/setting.ts';
 import { name } from './delegation-fields.ts';
 import { defineOperation, described } from './operation.ts';

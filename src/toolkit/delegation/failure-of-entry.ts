@@ -2,37 +2,15 @@ import { clip, lines, oneLine, quoted, shellText, shellWord } from '../../base/t
 import { agentName, phaseSettings } from '../../config/agent-settings.ts';
 import { undecided } from '../../delegation/acceptance.ts';
 import { afterDeclaration, type Declaration } from '../../delegation/declaration.ts';
-import { type AgentInput, agentInput, readOrder } from '../../delegation/forced.ts';
+import { agentInput, readOrder } from '../../delegation/forced.ts';
 import { CAUSES } from '../../delegation/limits.ts';
 import { admissionObjection } from '../../rules/admission.ts';
 import { nameOf } from '../../state/queries.ts';
 import type { Delegation, Workflow } from '../../state/schema.ts';
 import type { Scene } from '../../workflow/scene.ts';
+import { byCommand, type Failure, type Strategy, type Way } from './failure.ts';
 import { type Entry, taskOf } from './find-record.ts';
 import type { Roster } from './roster.ts';
-
-export const STRATEGIES = ['retry', 'skip', 'alternative', 'rollback'] as const;
-export type Strategy = (typeof STRATEGIES)[number];
-
-/** One way on from a failure. */
-export interface Way {
-  strategy: Strategy;
-  /** For the agent where there is an Agent call, and otherwise for the orchestrator. */
-  prompt: string;
-  agentCall?: AgentInput;
-  command?: string;
-  rollbackPoint?: string;
-}
-
-export interface Failure {
-  category: string;
-  /** What is known of it. */
-  finding: string;
-  /** The best first. */
-  ways: Way[];
-  /** Why a way is closed. */
-  closed: string[];
-}
 
 export interface Case {
   scene: Scene;
@@ -53,7 +31,7 @@ export function failureOfEntry(known: Case, entry: Entry): Failure {
     const agentCall = agentInput({ type: known.roster.find(name)?.type ?? name, description, declaration, text });
     if (workflow.errand && workflow.status === 'done') {
       const command = `swarm delegate -- ${shellWord(agentCall.subagent_type)} ${shellText(agentCall.prompt)}`;
-      return [order(strategy, command, 'It opens the errand again, and gives the Agent call.')];
+      return [byCommand(strategy, command, 'It opens the errand again, and gives the Agent call.')];
     }
     const objection = admissionObjection(known.scene, agentCall);
     if (objection) closed.push(`${name} cannot be started now: ${objection.reason} ${objection.next}`);
@@ -80,7 +58,7 @@ export function failureOfEntry(known: Case, entry: Entry): Failure {
   const rest = [...rollback(work), ...skip(workflow, work)];
   if (rejection && repairs) {
     closed.push('Its one repair is spent, so no agent may try that zone again.');
-    const way = order('alternative', `swarm fallback ${id}`, 'It opens the zone to you: make the change yourself.');
+    const way = byCommand('alternative', `swarm fallback ${id}`, 'It opens the zone to you: make the change yourself.');
     return failure('repair-rejected', `${nameOf(work)} was a repair, and was rejected.`, [way], rest);
   }
   if (cause && !rejection) {
@@ -102,13 +80,13 @@ export function failureOfEntry(known: Case, entry: Entry): Failure {
   // A second agent in that zone counts as the repair only once the first is rejected.
   const reject = `swarm reject ${id} --reason ${shellWord(oneLine(known.message, 1000))}`;
   const way = repairs
-    ? order('alternative', `${reject} && swarm fallback ${id}`, 'That was its one repair: make the change yourself.')
-    : order('retry', reject, 'Then ask for recovery again, to get the call for its one repair.');
+    ? byCommand(
+        'alternative',
+        `${reject} && swarm fallback ${id}`,
+        'That was its one repair: make the change yourself.',
+      )
+    : byCommand('retry', reject, 'Then ask for recovery again, to get the call for its one repair.');
   return failure('wrong-result', `${nameOf(work)} finished, and has not been rejected.`, [way], rest);
-}
-
-export function order(strategy: Strategy, command: string, then: string): Way {
-  return { strategy, command, prompt: `Run \`${command}\`. ${then}` };
 }
 
 /** Other agents of the same kind that the phase has. */
@@ -123,14 +101,16 @@ function peersOf({ scene: { config, workflow }, roster }: Case, agent: string): 
 
 function rollback({ id, files, outcome, before }: Delegation): Way[] {
   if (!files || outcome === 'undone') return [];
-  return [{ ...order('rollback', `swarm undo ${id}`, 'It takes back what that agent wrote.'), rollbackPoint: before }];
+  return [
+    { ...byCommand('rollback', `swarm undo ${id}`, 'It takes back what that agent wrote.'), rollbackPoint: before },
+  ];
 }
 
 /** Neither a review, nor rejected changes, nor a step that others wait for can be passed over. */
 function skip(workflow: Workflow, work: Delegation | undefined): Way[] {
   if (work && (work.agent === 'reviewer' || work.rejection || dependentsOf(workflow, work).length > 0)) return [];
   const tell = 'Go on without the rest, and tell the person what is left undone.';
-  if (work && undecided(workflow).includes(work)) return [order('skip', `swarm accept ${work.id}`, tell)];
+  if (work && undecided(workflow).includes(work)) return [byCommand('skip', `swarm accept ${work.id}`, tell)];
   return [{ strategy: 'skip', prompt: tell }];
 }
 

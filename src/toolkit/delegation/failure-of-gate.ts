@@ -1,0 +1,26 @@
+import { oneLine } from '../../base/text.ts';
+import { isWritingPhase } from '../../config/phases.ts';
+import { failedGates } from '../../evidence/sign-off.ts';
+import type { Workflow } from '../../state/schema.ts';
+import { byCommand, type Failure, type Way } from './failure.ts';
+
+/** The ways on from a gate of this name, if it has failed. */
+export function failureOfGate(workflow: Workflow, name: string): Failure | undefined {
+  const result = failedGates(workflow).includes(name) && workflow.gate_run?.results.find((gate) => gate.name === name);
+  if (!result) return undefined;
+  const delegate = `Delegate the fix to agent-swarm:${workflow.phase === 'implement' ? 'implementer' : 'debugger'}, with a Write-zone.`;
+  const fix: Way = isWritingPhase(workflow.phase)
+    ? { strategy: 'alternative', prompt: delegate }
+    : byCommand('alternative', 'swarm phase debug', delegate);
+  const again = byCommand('retry', 'swarm gate', 'That helps only if the failure was a passing one.');
+  const undo = {
+    ...byCommand('rollback', 'swarm undo', 'It takes back what all agents wrote.'),
+    rollbackPoint: workflow.baseline.tree,
+  };
+  return {
+    category: 'gate',
+    finding: `The gate ${oneLine(name)} failed; its output is in ${result.log}.`,
+    ways: [...(result.exit_code === null ? [again, fix] : [fix, again]), undo],
+    closed: ['Only the person can waive a gate.'],
+  };
+}
