@@ -70,3 +70,8 @@ export function present(...parts: Part[]): string[] {
 export function lines(...parts: Part[]): string {
   return present(...parts).join('\n');
 }
+
+/** Joins the parts that are present, with an empty line between. */
+export function paragraphs(...parts: Part[]): string {
+  return present(...parts).join('\n\n');
+}

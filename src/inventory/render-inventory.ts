@@ -1,4 +1,4 @@
-import { lines, oneLine } from '../base/text.ts';
+import { lines, oneLine, paragraphs, present } from '../base/text.ts';
 import type { Inventory } from './inventory.ts';
 import type { Recommendation } from './rank-tools.ts';
 import type { Skipped } from './survey.ts';
@@ -28,9 +28,9 @@ export function renderSkipped(skipped: readonly Skipped[]): string {
 }
 
 export function renderInventory(inventory: Inventory): string {
-  return [
+  return paragraphs(
     section('MCP servers', inventory.mcp_servers, ({ name, scope, enabled, known }) => {
-      return [name, [scope, enabled ? known?.purpose : 'disabled'].filter(Boolean).join(': ')];
+      return [name, present(scope, enabled ? known?.purpose : 'disabled').join(': ')];
     }),
     section('Plugins', inventory.plugins, ({ id, version }) => [id, version ?? '']),
     section('Agents', inventory.agents, ({ type, description }) => [type, description]),
@@ -39,9 +39,7 @@ export function renderInventory(inventory: Inventory): string {
     section('Project scripts', inventory.scripts, ({ command }) => [command, '']),
     renderSkipped(inventory.skipped),
     'Next: `swarm inventory tools "<need>"` ranks these for a need.',
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 export function renderRanking(need: string, tools: Recommendation[]): string {

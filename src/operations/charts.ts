@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
-import { counted } from '../base/text.ts';
+import { counted, paragraphs } from '../base/text.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { keepHistory } from '../metrics/keep-history.ts';
 import type { WorkflowRecord } from '../metrics/record.ts';
 import { selectRecords } from '../metrics/select-records.ts';
 import { MEASURES, type Measure, trendOf } from '../metrics/trend.ts';
 import { updateHistory } from '../metrics/update-history.ts';
-import { type Paint, painter, sections } from '../screens/layout.ts';
+import { type Paint, painter } from '../screens/layout.ts';
 import { renderProblems } from '../screens/render-problems.ts';
 import { renderTimeline } from '../screens/render-timeline.ts';
 import { renderTrends } from '../screens/render-trends.ts';
@@ -39,7 +39,7 @@ export default defineOperation({
       return trends(selectRecords(records, filters, caller), view ? [view] : MEASURES, paint);
     }
     const { data, text, failed } = draw();
-    return { data: { ...data, problems }, text: sections(text, renderProblems(problems, paint)), failed };
+    return { data: { ...data, problems }, text: paragraphs(text, renderProblems(problems, paint)), failed };
   },
 });
 

@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
+import { paragraphs } from '../base/text.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { selectRecords } from '../metrics/select-records.ts';
 import { summarize } from '../metrics/summarize.ts';
 import { updateHistory } from '../metrics/update-history.ts';
-import { painter, sections } from '../screens/layout.ts';
+import { painter } from '../screens/layout.ts';
 import { renderMetrics } from '../screens/render-metrics.ts';
 import { renderProblems } from '../screens/render-problems.ts';
 import { defineOperation } from './operation.ts';
@@ -21,6 +22,6 @@ export default defineOperation({
     const paint = painter(caller.colour);
     const none = all.length > 0 ? 'No workflow fits these filters.' : 'No workflow has run yet.';
     const screen = records.length > 0 ? renderMetrics(summary, records, paint) : none;
-    return { data: { ...summary, problems }, text: sections(screen, renderProblems(problems, paint)) };
+    return { data: { ...summary, problems }, text: paragraphs(screen, renderProblems(problems, paint)) };
   },
 });

@@ -1,4 +1,4 @@
-import { clip, lines, quoted } from '../base/text.ts';
+import { clip, lines, paragraphs, quoted } from '../base/text.ts';
 import { answersOf, type Discussion, type Round } from './discussion.ts';
 import { type Finding, SEVERITIES } from './findings.ts';
 
@@ -68,8 +68,4 @@ function fenced(content: string): string {
   const longest = (content.match(/`{3,}/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}\n${content}\n${fence}`;
-}
-
-function paragraphs(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }

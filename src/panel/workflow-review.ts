@@ -1,5 +1,5 @@
 import { diagnose } from '../base/diagnose.ts';
-import { clip } from '../base/text.ts';
+import { clip, paragraphs } from '../base/text.ts';
 import { unfinishedWorkflows } from '../state/read-workflow.ts';
 import { findWorkflow, type Whereabouts } from '../workflow/find-workflow.ts';
 import { recordPanelReview, reviewMaterial } from '../workflow/panel-review.ts';
@@ -23,7 +23,7 @@ export function workflowContext(where: Whereabouts, given: string | undefined): 
   const { tree, plan, diff } = reviewMaterial(workflow);
   const change = `The change so far:\n${clip(diff, LONGEST_DIFF) || 'No file has changed.'}`;
   return {
-    context: [given, `The task:\n${workflow.task}`, plan && `The plan:\n${plan}`, change].filter(Boolean).join('\n\n'),
+    context: paragraphs(given, `The task:\n${workflow.task}`, plan && `The plan:\n${plan}`, change),
     reviewed: { project: workflow.project, workflow: workflow.id, tree, whole: diff.length <= LONGEST_DIFF },
   };
 }

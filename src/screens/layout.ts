@@ -43,8 +43,3 @@ export function table(align: string, rows: string[][]): string[] {
     return cells.join(GAP).trimEnd();
   });
 }
-
-/** Joins the parts that are present, with an empty line between them. */
-export function sections(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join('\n\n');
-}

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import { compact, counted, lines } from '../base/text.ts';
+import { compact, counted, lines, paragraphs } from '../base/text.ts';
 import type { WorkflowRecord } from '../metrics/record.ts';
 import type { Spending } from '../metrics/spending.ts';
 import type { Summary } from '../metrics/summarize.ts';
 import { day, dollars, duration, percent } from './figures.ts';
-import { fit, type Paint, sections, table, WIDTH } from './layout.ts';
+import { fit, type Paint, table, WIDTH } from './layout.ts';
 
 const MOST_ROWS = 12;
 const LATEST = 5;
@@ -16,7 +16,7 @@ export function renderMetrics(summary: Summary, records: WorkflowRecord[], paint
     const [title = '', ...body] = table(align, [head, ...rows.slice(0, MOST_ROWS)]);
     return rows.length > 0 ? lines(paint.bold(title), ...body, more(rows)) : '';
   }
-  return sections(
+  return paragraphs(
     headline(summary, records, paint),
     tokenTables(summary, paint),
     section(

@@ -1,9 +1,9 @@
-import { compact, counted, lines, printable } from '../base/text.ts';
+import { compact, counted, lines, paragraphs, printable } from '../base/text.ts';
 import { comesBefore, PHASES, type Phase } from '../config/phases.ts';
 
 import type { AgentStatus, GateStatus, Status } from '../workflow/status.ts';
 import { percent } from './figures.ts';
-import { fit, type Paint, sections, table, WIDTH, widthOf } from './layout.ts';
+import { fit, type Paint, table, WIDTH, widthOf } from './layout.ts';
 
 const MOST_AGENTS = 12;
 const BAR = 10;
@@ -15,7 +15,7 @@ export function renderStatus(status: Status, reason: string | undefined, next: s
   const { task, size, autopilot, phase, tokens, agents, gates, pending } = status;
   const facts = [size, autopilot && 'autopilot', status.status === 'paused' && paint.yellow('paused')];
   const spent = agents.length > 0 && `${counted(agents.length, 'agent')}, ${compact(tokens)} tokens`;
-  return sections(
+  return paragraphs(
     lines(
       paint.bold(fit(`Task: ${task}`, WIDTH)),
       [...(status.errand ? ['An errand, with no workflow'] : [`Phase: ${phase}`, ...facts]), spent]

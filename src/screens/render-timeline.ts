@@ -1,10 +1,10 @@
-import { compact, counted, lines } from '../base/text.ts';
+import { compact, counted, lines, paragraphs } from '../base/text.ts';
 import type { Interval, WorkflowRecord } from '../metrics/record.ts';
 import { grouped, sum } from '../metrics/statistics.ts';
 import { lengthOf } from '../metrics/summarize.ts';
 import { allTokens } from '../metrics/tokens.ts';
 import { day, duration, percent } from './figures.ts';
-import { fit, type Paint, sections, table, WIDTH } from './layout.ts';
+import { fit, type Paint, table, WIDTH } from './layout.ts';
 
 const TRACK = 34;
 const MOST_RUNS = 40;
@@ -37,7 +37,7 @@ export function renderTimeline(record: WorkflowRecord, paint: Paint): string {
     ...phaseRows,
     ...(runs.length > 0 ? [[], bold(['Agent', '', 'time', 'budget']), ...runRows] : []),
   ]);
-  return sections(
+  return paragraphs(
     lines(paint.bold(fit(task, WIDTH)), fit(`${id} · ${status} · begun ${day(started_at)}`, WIDTH)),
     rows.join('\n'),
     runs.length > MOST_RUNS && `--json has ${counted(runs.length - MOST_RUNS, 'earlier agent')}.`,

@@ -1,9 +1,9 @@
 import { plot } from 'asciichart';
-import { compact, counted, lines } from '../base/text.ts';
+import { compact, counted, lines, paragraphs } from '../base/text.ts';
 import { median, sum } from '../metrics/statistics.ts';
 import type { Measure, Point } from '../metrics/trend.ts';
 import { day, dollars, duration, percent } from './figures.ts';
-import { type Paint, sections, table, WIDTH } from './layout.ts';
+import { type Paint, table, WIDTH } from './layout.ts';
 
 const HEIGHT = 5;
 const LABEL = 8;
@@ -34,14 +34,14 @@ export function renderTrends(points: Point[], measures: readonly Measure[], pain
   if (!first) return 'There is no finished workflow to draw.\n`swarm charts timeline` draws one that is under way.';
   if (points.length > 1) {
     const title = `${counted(points.length, 'finished workflow')}, oldest first`;
-    return sections(title, ...measures.map((measure) => chartOf(points, measure, paint)));
+    return paragraphs(title, ...measures.map((measure) => chartOf(points, measure, paint)));
   }
   const rows = measures.map((measure) => {
     const { title, format } = CHARTS[measure];
     const value = first[measure];
     return [title, value === null ? 'not known' : format(value)];
   });
-  return sections(`One finished workflow, on ${day(first.at)}. A trend needs two.`, lines(...table('lr', rows)));
+  return paragraphs(`One finished workflow, on ${day(first.at)}. A trend needs two.`, lines(...table('lr', rows)));
 }
 
 function chartOf(points: Point[], measure: Measure, paint: Paint): string {

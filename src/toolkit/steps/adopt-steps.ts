@@ -1,5 +1,5 @@
 import { refuse } from '../../base/refusal.ts';
-import { lines, listed } from '../../base/text.ts';
+import { lines, listed, paragraphs } from '../../base/text.ts';
 import { agentName } from '../../config/agent-settings.ts';
 import type { PlanStep } from '../../state/schema.ts';
 import { noWorkflow } from '../../workflow/find-workflow.ts';
@@ -31,5 +31,5 @@ export function adoptSteps(scene: OpenScene, { task, steps: all, context }: Gene
     ),
   );
   const own = scene.workflow.plan?.text.split(HEADING)[0]?.trim() || jobText({ task, facts: context });
-  return setPlan(scene, [own, HEADING, ...sections].join('\n\n'), stored);
+  return setPlan(scene, paragraphs(own, HEADING, ...sections), stored);
 }
