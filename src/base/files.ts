@@ -1,5 +1,15 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { errorCode } from './refusal.ts';
 
 /** Runs a file operation, giving `undefined` where the file is not there. */
@@ -18,6 +28,16 @@ export function readText(path: string): string | undefined {
 
 export function listFolder(path: string): string[] {
   return ifPresent(() => readdirSync(path)) ?? [];
+}
+
+/** When a file or a folder last changed, in milliseconds since the epoch. */
+export function writtenAt(path: string): number | undefined {
+  return ifPresent(() => statSync(path).mtimeMs);
+}
+
+/** A path with its links resolved, or merely made absolute where it is gone. */
+export function realPath(path: string): string {
+  return ifPresent(() => realpathSync(path)) ?? resolve(path);
 }
 
 export function makeFolder(path: string): void {

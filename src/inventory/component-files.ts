@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { ifPresent, listFolder } from '../base/files.ts';
+import { ifPresent, listFolder, readText } from '../base/files.ts';
 import { errorMessage } from '../base/refusal.ts';
 import type { Survey } from './survey.ts';
 
@@ -43,7 +43,7 @@ export function componentFiles(survey: Survey, start: string, ending = '.md'): C
       }
       if (!stats?.isFile() || !path.endsWith(ending)) return [];
       if (stats.size > MOST_FILE_BYTES) throw new Error('it is larger than 1 MiB');
-      const text = new TextDecoder().decode(readFileSync(path));
+      const text = readText(path) ?? '';
       return [{ path, within: route.slice(0, -1), stem: basename(path, ending), text }];
     });
   return visit(start, []);

@@ -1,7 +1,6 @@
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
-import { ifPresent } from '../base/files.ts';
+import { basename, dirname, join } from 'node:path';
+import { realPath } from '../base/files.ts';
 import { clientDir } from '../base/home.ts';
 import { lazy } from '../base/lazy.ts';
 import type { Checked } from '../base/validate.ts';
@@ -30,10 +29,6 @@ export const MANAGED_DIR: string =
 /** A folder and those above it, nearest first. */
 export function ancestors(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
-}
-
-function realPath(path: string): string {
-  return ifPresent(() => realpathSync(path)) ?? resolve(path);
 }
 
 /** One look at the client's files for a session that starts in `projectDir`. It notes each file that it cannot use. */

@@ -1,5 +1,5 @@
-import { rmSync, statSync } from 'node:fs';
-import { ifPresent, listFolder, replaceFile } from '../base/files.ts';
+import { rmSync } from 'node:fs';
+import { listFolder, replaceFile, writtenAt } from '../base/files.ts';
 import { stateDir } from '../base/home.ts';
 import { dropSnapshots } from '../evidence/snapshots/drop-snapshots.ts';
 import { readEvents } from '../state/event-log.ts';
@@ -50,7 +50,7 @@ async function dropWorkflow({ session, path, stamp }: StateFile, record: Workflo
 
 function dropIfStale(session: string, cutoff: number): void {
   const folder = sessionDir(session);
-  const written = ifPresent(() => statSync(folder).mtimeMs);
+  const written = writtenAt(folder);
   if (written === undefined || written >= cutoff || listFolder(folder).some((name) => !LEFTOVER.test(name))) return;
   const client = readClient(session);
   if (!client || hasLeft(client)) rmSync(folder, { recursive: true, force: true });

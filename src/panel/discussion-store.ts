@@ -1,7 +1,7 @@
-import { rmSync, statSync } from 'node:fs';
-import { ifPresent, readText, replaceFile } from '../base/files.ts';
+import { rmSync } from 'node:fs';
+import { replaceFile, writtenAt } from '../base/files.ts';
 import { stateDir } from '../base/home.ts';
-import { parseJsonLines } from '../base/json-lines.ts';
+import { readJsonLines } from '../base/json-lines.ts';
 import { refuse } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
 import { withLock } from '../state/lock.ts';
@@ -48,12 +48,12 @@ export async function withDiscussion<T>(id: string, use: (discussion: Discussion
 }
 
 function readDiscussion(id: string): Discussion {
-  const written = ifPresent(() => statSync(pathOf(id)).mtimeMs);
+  const written = writtenAt(pathOf(id));
   if (written !== undefined && Date.now() - written > IDLE_MS) {
     removeDiscussion(id);
     refuse('panel.expired', `The discussion ${id} expired after ten idle minutes.`, START_AGAIN);
   }
-  return parseJsonLines<Discussion>(readText(pathOf(id)) ?? '')[0] ?? refuseUnknown(id);
+  return readJsonLines<Discussion>(pathOf(id))[0] ?? refuseUnknown(id);
 }
 
 function refuseUnknown(id: string): never {

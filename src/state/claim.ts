@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, listFolder } from '../base/files.ts';
+import { listFolder, writtenAt } from '../base/files.ts';
 import { isRunning } from '../base/is-running.ts';
 
 // A lock's age cannot tell a dead holder from one that is busy with a snapshot, and two processes can take over one
@@ -18,7 +18,7 @@ export function claim(folder: string): { drafts: string } | { rival: number } {
     const other = join(folder, name);
     if (!name.startsWith(PREFIX) || other === drafts) continue;
     const rival = Number.parseInt(name.slice(PREFIX.length), 10);
-    const since = ifPresent(() => statSync(other).mtimeMs) ?? 0;
+    const since = writtenAt(other) ?? 0;
     if (Date.now() - since < LONGEST_MS && isRunning(rival)) {
       dropClaim(drafts);
       return { rival };

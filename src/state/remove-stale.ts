@@ -1,12 +1,12 @@
-import { rmSync, statSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, listFolder } from '../base/files.ts';
+import { listFolder, writtenAt } from '../base/files.ts';
 
 /** Removes each entry of a folder that was last written more than `keptMs` ago. */
 export function removeStale(folder: string, keptMs: number): void {
   for (const name of listFolder(folder)) {
     const path = join(folder, name);
-    const written = ifPresent(() => statSync(path).mtimeMs);
+    const written = writtenAt(path);
     if (written !== undefined && Date.now() - written > keptMs) rmSync(path, { recursive: true, force: true });
   }
 }

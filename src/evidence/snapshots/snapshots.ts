@@ -1,6 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { digest } from '../../base/digest.ts';
+import { realPath } from '../../base/files.ts';
 import { stateDir } from '../../base/home.ts';
 import { lazy } from '../../base/lazy.ts';
 import { type MergeResult, mergeIntoRoot } from './merge-into-root.ts';
@@ -30,7 +29,7 @@ export interface Snapshots {
 }
 
 export function snapshotsOf(project: string, workflowId: string): Snapshots {
-  const root = lazy(() => (existsSync(project) ? realpathSync(project) : resolve(project)));
+  const root = lazy(() => realPath(project));
   // Naming the store loads `node:crypto`, and most calls never look at a snapshot.
   const store = lazy(() => new Store(stateDir('snapshots', digest(root())), workflowId));
   return {

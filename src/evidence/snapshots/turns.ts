@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { ifPresent, listFolder, makeFolder } from '../../base/files.ts';
+import { listFolder, makeFolder, writtenAt } from '../../base/files.ts';
 import { stateDir } from '../../base/home.ts';
 import { isRunning } from '../../base/is-running.ts';
 
@@ -44,7 +44,7 @@ function announced<T>(gitDir: string, activity: Activity, work: (scratch: string
 function isActive(gitDir: string, activity: Activity): boolean {
   const announcements = listFolder(turnsDir()).filter((name) => name.startsWith(`${basename(gitDir)}-${activity}-`));
   return announcements.some((name) => {
-    const since = ifPresent(() => statSync(turnsDir(name)).mtimeMs) ?? 0;
+    const since = writtenAt(turnsDir(name)) ?? 0;
     if (Date.now() - since < LONGEST_MS[activity] && isRunning(Number(name.split('-')[2]))) return true;
     rmSync(turnsDir(name), { recursive: true, force: true, maxRetries: 3 });
     return false;

@@ -1,5 +1,5 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { ifPresent } from '../../base/files.ts';
+import { accessSync, constants } from 'node:fs';
+import { ifPresent, writtenAt } from '../../base/files.ts';
 import { stateDir } from '../../base/home.ts';
 import { counted, listed } from '../../base/text.ts';
 import { loadLayers, PROJECT_CONFIG, personalConfigPath } from '../../config/load-config.ts';
@@ -29,7 +29,7 @@ export function checkState(): Finding {
 
 /** In a session, a hook has just run for the very call that started this. */
 export function checkLastHook(inSession: boolean): Finding {
-  const ran = ifPresent(() => statSync(stateDir('last-hook')).mtimeMs);
+  const ran = writtenAt(stateDir('last-hook'));
   if (ran === undefined) return warning('No hook has run yet.', 'Start a new Claude Code session.');
   const since = Date.now() - ran;
   if (!inSession || since < PROMPT_MS) return ok(ago(since));

@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, extname, resolve } from 'node:path';
-import { ifPresent } from '../../base/files.ts';
+import { ifPresent, readText } from '../../base/files.ts';
 import { refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
 import { componentFiles } from '../../inventory/component-files.ts';
@@ -32,5 +32,5 @@ function readAgent(path: string): FetchedAgent {
   const stats = ifPresent(() => statSync(path));
   if (!stats?.isFile()) refuse('agent.missing', `${source} is not a file.`, "Give the path of an agent's .md file.");
   checkSize(stats.size);
-  return { text: new TextDecoder().decode(readFileSync(path)), source };
+  return { text: readText(path) ?? '', source };
 }
