@@ -1,8 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { extname, join, relative } from 'node:path';
 import { readText } from '../base/files.ts';
 import { errorMessage } from '../base/refusal.ts';
 import { shellWord } from '../base/text.ts';
+import { packageManagerOf } from '../evidence/gates/package-manager.ts';
 import { fieldsOf } from './client-json.ts';
 import { namesIn } from './component-files.ts';
 import type { Survey } from './survey.ts';
@@ -13,7 +14,6 @@ export interface Script {
   command: string;
 }
 
-const RUNNERS = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
 const MAKE_TARGET = /^([a-z][\w-]*)[ \t]*::?(?![:=])/gim;
 const JUST_RECIPE = /^@?([a-z][\w-]*)(?:[ \t][^:\n]*)?:(?!=)/gim;
 const RECIPE_FILES: [file: string, program: string, pattern: RegExp][] = [
@@ -40,7 +40,7 @@ export function surveyScripts(survey: Survey): Script[] {
 }
 
 function packageScripts(survey: Survey, folder: string): Script[] {
-  const [, runner = 'npm'] = Object.entries(RUNNERS).find(([lock]) => existsSync(join(survey.root, lock))) ?? [];
+  const runner = packageManagerOf(survey.root, survey.json(join(survey.root, 'package.json')).packageManager);
   const names = Object.keys(fieldsOf(survey.json(join(folder, 'package.json')).scripts));
   return names.map((name) => ({ name, command: `${runner} run ${shellWord(name)}` }));
 }

@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readJsonFile } from '../../base/json-file.ts';
 import type { Candidate, GateKind } from './gate.ts';
 import { isUnattended } from './is-unattended.ts';
+import { packageManagerOf } from './package-manager.ts';
 
 const Manifest = z.object({
   packageManager: z.optional(z.unknown()),
@@ -19,7 +19,6 @@ const SCRIPT_NAMES: [GateKind, string[]][] = [
   ['test', ['test', 'test:ci', 'test:run', 'test:unit']],
 ];
 
-const LOCKFILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
 const CALLS_SCRIPT =
   /(?<![\w-])(?:npm|pnpm|yarn|bun|node(?= --run))(?: +(?:run|run-script|-s|--silent|--run))*[ :]+([\w:-]+)/g;
 const CALLS_SCRIPTS = /\b(?:run-[sp]|npm-run-all)\b([^&|;]*)/g;
@@ -31,10 +30,7 @@ export function scriptGates(root: string): Candidate[] {
   if (!manifest) return [];
   // Repairing the file may be the very task. The gate fails until then, where having none would pass.
   const { scripts = {}, packageManager } = manifest.problem === undefined ? manifest.value : UNREADABLE;
-  const manager =
-    String(packageManager).match(/^(npm|pnpm|yarn|bun)@/)?.[1] ??
-    Object.entries(LOCKFILES).find(([lockfile]) => existsSync(join(root, lockfile)))?.[1] ??
-    'npm';
+  const manager = packageManagerOf(root, packageManager);
   const textOf = (name: string): string => (typeof scripts[name] === 'string' ? scripts[name] : '');
 
   const bodyOf = (name: string): string => {
