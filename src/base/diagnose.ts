@@ -8,7 +8,11 @@ export function diagnose(error: unknown): Objection {
   const reason = oneLine(errorMessage(error), 400);
   const code = errorCode(error);
   if (code === 'ENOSPC' || code === 'EDQUOT' || code === 'EFBIG') {
-    return { rule: 'disk.full', reason: `The disk is full: ${reason}`, next: 'Free some space, then try again.' };
+    return {
+      rule: 'disk.full',
+      reason: `The disk is full: ${reason}`,
+      next: `Free some space, then try again. The plugin keeps its state in ${homeDir()}.`,
+    };
   }
   if (code === 'EROFS' || code === 'EACCES' || code === 'EPERM') {
     return {

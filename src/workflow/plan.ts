@@ -8,7 +8,7 @@ import type { OpenScene } from './scene.ts';
 export const MOST_PLAN_CHARACTERS = 32_000;
 
 export function setPlan({ workflow, log }: OpenScene, given: string, steps?: PlanStep[]): string {
-  const text = given.replaceAll('\r\n', '\n').trim();
+  const text = given.replace(/\r\n?/g, '\n').trim();
   if (!text) refuse('plan.invalid', 'The plan is empty.', SET_PLAN);
   if (text.includes('\0')) refuse('plan.invalid', 'The plan is not UTF-8 text.', 'Save it as UTF-8, and set it again.');
   if (text.length > MOST_PLAN_CHARACTERS) {

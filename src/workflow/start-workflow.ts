@@ -74,8 +74,8 @@ export async function startWorkflow(
   };
   const scene = sceneOf(workflow, layers.config);
   claimBranch(scene);
-  await placeWorkflow(workflow);
   logEvent(id, { event: 'phase', from: null, to: phase });
+  await placeWorkflow(workflow);
   const facts = lines(
     !findCheckout(project) && 'This folder is no git repository, so the workflow ends without a commit.',
     gatesLine(workflow),

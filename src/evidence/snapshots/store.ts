@@ -74,6 +74,9 @@ export class Store {
   run(args: readonly string[], call?: StoreCall): Buffer {
     const { status, stdout, stderr } = this.attempt(args, call);
     if (status === 0) return stdout;
+    // git gives this cause last, after paths so long that a message would lose it.
+    const [full] = /No space left on device|Out of diskspace|quota exceeded/.exec(stderr) ?? [];
+    if (full) throw Object.assign(new Error(`${full}, writing a snapshot`), { code: 'ENOSPC' });
     return refuse(
       'snapshot.failed',
       `The snapshots in ${this.gitDir} could not be read or written: ${oneLine(stderr, 400)}`,
