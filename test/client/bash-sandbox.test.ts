@@ -10,7 +10,7 @@ const available =
   spawnSync('bwrap', ['--ro-bind', '/', '/', '--unshare-net', 'socat', '-V']).status === 0;
 
 test.runIf(available).each([
-  ['fails under the Bash sandbox', {}, { error: true, text: expect.stringContaining('plugins/agent-swarm') }],
+  ['fails under the Bash sandbox', {}, { error: true, text: expect.stringContaining('[disk.denied]') }],
   [
     "works there with doctor's setting",
     SANDBOX_CURE.sandbox,

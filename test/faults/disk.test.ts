@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -8,10 +9,13 @@ import { Driver } from '../harness/driver.ts';
 import { Machine } from './machine.ts';
 
 const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', import.meta.dirname]).status === 0;
+const isRoot = process.getuid?.() === 0;
+const canForbid = canMount || !isRoot;
 const stored = ({ session }) => readFileSync(sessionFile(session), 'utf8');
 
-/** File permissions mean nothing to root, so the folder is mounted read-only, for that command alone. */
+/** For one command alone. File permissions mean nothing to root, for whom the folder is mounted read-only. */
 function readOnly({ home }) {
+  if (!isRoot) return ['sh', '-c', 'chmod -R a-w "$0"; "$@"; code=$?; chmod -R u+w "$0"; exit $code', home];
   return ['unshare', '-rm', 'sh', '-c', 'mount -o bind,ro "$0" "$0" && exec "$@"', home];
 }
 
@@ -52,7 +56,7 @@ async function expectStops(machine, { box }) {
 
 describe.each([
   { fault: 'a full disk', under: full, rule: '[disk.full]', possible: true },
-  { fault: 'a read-only home', under: readOnly, rule: '[disk.denied]', possible: canMount },
+  { fault: 'a read-only home', under: readOnly, rule: '[disk.denied]', possible: canForbid },
 ])('with $fault', ({ under, rule, possible }) => {
   test.runIf(possible)('an idle session works on, under git safety, and a start names the cause', async () => {
     const driver = new Driver();
@@ -73,12 +77,21 @@ describe.each([
   });
 });
 
+test.runIf(canMount)('a disk that fills during a snapshot is named as the cause', async () => {
+  const driver = new Driver();
+  driver.box.write({ 'large.bin': randomBytes(300_000) });
+  const snapshots = join(driver.box.pluginHome, '.state/snapshots');
+  mkdirSync(snapshots, { recursive: true });
+  const under = ['unshare', '-rm', 'sh', '-c', 'mount -t tmpfs -o size=128k none "$0" && exec "$@"', snapshots];
+  expect((await new Machine(driver, { under }).swarm('start', 'task')).text).toContain('[disk.full]');
+});
+
 test('with a full disk, the person can stop', async () => {
   const driver = await started();
   await expectStops(new Machine(driver, { under: full() }), driver);
 });
 
-test.runIf(canMount)('with a read-only home, a stop says that it failed, and what to do instead', async () => {
+test.runIf(canForbid)('with a read-only home, a stop says that it failed, and what to do instead', async () => {
   const driver = await started();
   const { text } = await new Machine(driver, { under: readOnly(driver.box) }).type('stop');
   expect(text).toMatch(/\[disk\.denied] The workflow is not stopped.*\/clear/);

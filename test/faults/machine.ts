@@ -7,20 +7,18 @@ import type { Driver } from '../harness/driver.ts';
 import { PLUGIN_ROOT } from '../harness/sandbox.ts';
 import type { Call } from '../harness/scripted-model.ts';
 
-export interface Ran {
+interface Ran {
   code: number | null;
   /** Both streams. */
   text: string;
 }
 
-export interface Conditions {
+interface Conditions {
   /** A command that runs the rest of the line under some fault. */
   under?: string[];
   env?: Record<string, string>;
   /** Standard input is never closed. */
   holdOpen?: boolean;
-  /** The copy of the plugin that runs. */
-  root?: string;
 }
 
 /** A driver's session, as the built executables and the real launcher meet it. */
@@ -34,7 +32,7 @@ export class Machine {
   }
 
   swarm(...args: string[]): Promise<Ran> {
-    return this.run([process.execPath, join(this.#conditions.root ?? PLUGIN_ROOT, 'bin/swarm'), ...args]);
+    return this.#run([process.execPath, join(PLUGIN_ROOT, 'bin/swarm'), ...args]);
   }
 
   /** `blocked` is whether the client would refuse the call. */
@@ -52,10 +50,10 @@ export class Machine {
   hook(kind: string, event: object): Promise<Ran> {
     const { session, transcript, box } = this.#driver;
     const input = JSON.stringify({ session_id: session, transcript_path: transcript, cwd: box.repo, ...event });
-    return this.run(['/bin/sh', join(this.#conditions.root ?? PLUGIN_ROOT, 'hooks/launch.sh'), kind], input, box.root);
+    return this.#run(['/bin/sh', join(PLUGIN_ROOT, 'hooks/launch.sh'), kind], input, box.root);
   }
 
-  async run(command: string[], input = '', cwd = this.#driver.box.repo): Promise<Ran> {
+  async #run(command: string[], input = '', cwd = this.#driver.box.repo): Promise<Ran> {
     const { box, session, pid } = this.#driver;
     const { under = [], env, holdOpen } = this.#conditions;
     const [program = '', ...args] = [...under, ...command];

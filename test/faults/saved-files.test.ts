@@ -106,6 +106,7 @@ test.each([
 
 test.each([
   ['a BOM and CRLF', '\uFEFF# Café\r\nStep one.\r\n', '# Café\nStep one.'],
+  ['CR alone', '# Café\rStep one.\r', '# Café\nStep one.'],
   ['UTF-16', Buffer.from('\uFEFF# Café', 'utf16le'), 'not UTF-8'],
   ['Windows-1252', Buffer.from('# Café', 'latin1'), 'not UTF-8'],
   ['nothing in it', '', 'The plan is empty'],
