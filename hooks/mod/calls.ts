@@ -4,14 +4,14 @@ import type { Host, Next } from './host.ts';
 import { usageIsIn } from './steps.ts';
 
 /** The tool's own arguments stand beside these. */
-export type ToolCall = { tool: string; tool_use_id: string; agentId?: string };
+type ToolCall = { tool: string; tool_use_id: string; agentId?: string };
 
 /** The agent behind each call in progress. Only `tool.call` names it. */
 const callers = new Map<string, string>();
 const agentTypes = new Map<string, string>();
 let transcript = { session: '', path: '' };
 
-export async function noteCaller(event: ToolCall, next: Next<ToolCall>): Promise<unknown> {
+export async function noteCaller(_: Host, event: ToolCall, next: Next<ToolCall>): Promise<unknown> {
   if (event.agentId) callers.set(event.tool_use_id, event.agentId);
   try {
     return await next(event);

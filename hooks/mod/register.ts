@@ -1,8 +1,8 @@
-import { handOver, noteCaller, type ToolCall } from './calls.ts';
+import { handOver, noteCaller } from './calls.ts';
 import { glance } from './child.ts';
 import { drawPane, refresh, togglePane } from './display.ts';
 import type { Host, Next, On } from './host.ts';
-import { type Response, type Step, step } from './steps.ts';
+import { step } from './steps.ts';
 
 // The mod runs inside the client, with no Node. It holds no rule: it carries calls and usage to the resident child.
 
@@ -15,6 +15,11 @@ const HANDED_OVER = /^(?!(Agent|Task|AskUserQuestion|WebFetch|WebSearch)$)/;
 
 type Start = { isInteractive: boolean };
 
+async function beforeTurn($: Host, turn: unknown, next: Next<unknown>): Promise<unknown> {
+  await glance($);
+  return next(turn);
+}
+
 export function register(on: On): void {
   on('session.start', async ($: Host, start: Start, next: Next<Start>) => {
     const { version } = await $.session.version();
@@ -22,24 +27,15 @@ export function register(on: On): void {
 
     // Spares hooks/launch.sh the two processes with which it reads input that may never end.
     await $.env.set('AGENT_SWARM_LINE_CLIENT', (await $.process.hookEnv()).CLAUDE_PID);
-    on('tool.call', { tool: HANDED_OVER, agentId: /./ }, (_: Host, call: ToolCall, run: Next<ToolCall>) =>
-      noteCaller(call, run),
-    );
-    on('classic.PreToolUse', { tool: HANDED_OVER }, ($: Host, call: ToolCall, run: Next<ToolCall>) =>
-      handOver($, call, run),
-    );
-    on('turn.step', { agentId: /./ }, async function* ($: Host, request: Step, send: Next<Step, Response>) {
-      return yield* step($, request, send);
-    });
-    on('turn.start', async ($: Host, turn: unknown, begin: Next<unknown>) => {
-      await glance($);
-      return begin(turn);
-    });
+    on('tool.call', { tool: HANDED_OVER, agentId: /./ }, noteCaller);
+    on('classic.PreToolUse', { tool: HANDED_OVER }, handOver);
+    on('turn.step', { agentId: /./ }, step);
+    on('turn.start', beforeTurn);
     $.clock.every(TICK_MS, () => glance($));
 
     if (start.isInteractive) {
-      on('command.run', { command: 'swarm-live' }, ($: Host) => togglePane($));
-      on('ui.render', { component: 'Pane', requestId: 'agent-swarm' }, ($: Host, pane: unknown) => drawPane($, pane));
+      on('command.run', { command: 'swarm-live' }, togglePane);
+      on('ui.render', { component: 'Pane', requestId: 'agent-swarm' }, drawPane);
       const description = "Show or hide the workflow's agents, gates and refusals";
       await $.command.register({ name: 'swarm-live', description, immediate: true });
       $.clock.every(TICK_MS, () => refresh($));

@@ -2,7 +2,7 @@ import type { UsageRequest } from '../../src/live/protocol.ts';
 import { ask } from './child.ts';
 import type { Host, Next } from './host.ts';
 
-export interface Step {
+interface Step {
   agentId: string;
   turnId: string;
   index: number;
@@ -13,7 +13,7 @@ type Chunk =
   | { kind: 'tool'; id: string }
   | { kind: 'stop'; stopReason: string; usage: UsageRequest['usage'] | null };
 
-export type Response = AsyncGenerator<Chunk> & { result: Promise<unknown> };
+type Response = AsyncGenerator<Chunk> & { result: Promise<unknown> };
 
 /** By agent: a response that may pass the budget, and whose usage is not in yet. */
 const awaited = new Map<string, Promise<void>>();
