@@ -11,6 +11,11 @@ export function fieldsOf(value: unknown): Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : {};
 }
 
+/** What lies under a chain of keys. */
+export function valueAt(fields: Fields, ...keys: string[]): unknown {
+  return keys.reduce<unknown>((inner, key) => fieldsOf(inner)[key], fields);
+}
+
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value.trim() ? value.trim() : undefined;
 }

@@ -6,6 +6,8 @@ import { lazy } from '../base/lazy.ts';
 import type { Checked } from '../base/validate.ts';
 import { findCheckout } from '../git/repository.ts';
 import { type Fields, fieldsOf, readClientJson } from './client-json.ts';
+import { namesIn } from './component-files.ts';
+import { MANAGED_DIR } from './managed-dir.ts';
 import { findPlugins, type Plugin } from './plugins.ts';
 
 export type Scope = 'plugin' | 'user' | 'project' | 'local' | 'managed';
@@ -20,11 +22,6 @@ export interface SettingsFile {
   path: string;
   values: Fields;
 }
-
-export const MANAGED_DIR: string =
-  { darwin: '/Library/Application Support/ClaudeCode', win32: 'C:\\Program Files\\ClaudeCode' }[
-    process.platform as string
-  ] ?? '/etc/claude-code';
 
 /** A folder and those above it, nearest first. */
 export function ancestors(folder: string): string[] {
@@ -58,12 +55,15 @@ export class Survey {
 
   /** The settings files, weakest first. */
   readonly settings: () => SettingsFile[] = lazy(() => {
+    const dropIns = join(MANAGED_DIR, 'managed-settings.d');
+    const fragments = namesIn(this, dropIns).filter((name) => /^[^.].*\.json$/.test(name));
     const files: [Scope, string][] = [
       ['user', join(clientDir(), 'settings.json')],
       ['project', join(this.projectDir, '.claude/settings.json')],
       ['local', join(this.projectDir, '.claude/settings.local.json')],
       ['local', join(this.root, '.claude/settings.local.json')],
       ['managed', join(MANAGED_DIR, 'managed-settings.json')],
+      ...fragments.sort().map((name): [Scope, string] => ['managed', join(dropIns, name)]),
     ];
     return files
       .filter(([, path], index) => files.findIndex(([, other]) => other === path) === index)

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { clientDir, pluginDir } from '../../base/home.ts';
-import { fieldsOf, textsOf } from '../../inventory/client-json.ts';
+import { fieldsOf, textsOf, valueAt } from '../../inventory/client-json.ts';
 import { installedPlugin, OWN_NAME, type Plugin } from '../../inventory/plugins.ts';
 import type { SettingsFile, Survey } from '../../inventory/survey.ts';
 import { buildName, isBuilt } from '../plugin-copy.ts';
@@ -17,7 +17,7 @@ export const SANDBOX_CURE = { sandbox: { excludedCommands: ['swarm *'] } };
 function deciding(survey: Survey, ...keys: string[]): (SettingsFile & { value: unknown }) | undefined {
   return survey
     .settings()
-    .map((file) => ({ ...file, value: keys.reduce<unknown>((inner, key) => fieldsOf(inner)[key], file.values) }))
+    .map((file) => ({ ...file, value: valueAt(file.values, ...keys) }))
     .findLast(({ value }) => value !== undefined);
 }
 
@@ -48,13 +48,14 @@ export function checkHookSettings(survey: Survey): Finding {
   const broken = survey.skipped.find(({ path }) => paths.includes(path));
   if (broken) return problem(`Claude Code ignores ${broken.path}: ${broken.problem}.`, 'Correct that file.');
 
-  const managed = survey.settings().find(({ scope }) => scope === 'managed');
-  const forced = Boolean(fieldsOf(managed?.values.enabledPlugins)[registeredPlugin(survey)?.id ?? PLUGIN_ID]);
+  const enabled = deciding(survey, 'enabledPlugins', registeredPlugin(survey)?.id ?? PLUGIN_ID);
+  const forced = enabled?.scope === 'managed' && Boolean(enabled.value);
   const off = deciding(survey, 'disableAllHooks');
   if (off?.value === true && (off.scope === 'managed' || !forced)) {
     return problem(`${off.path} turns all hooks off.`, 'Remove "disableAllHooks" from it.');
   }
-  if (managed?.values.allowManagedHooksOnly === true && !forced) {
+  const managed = deciding(survey, 'allowManagedHooksOnly');
+  if (managed?.scope === 'managed' && managed.value === true && !forced) {
     return problem(
       `${managed.path} allows managed hooks only.`,
       `Ask your administrator to enable ${PLUGIN_ID} in it.`,

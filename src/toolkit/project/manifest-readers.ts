@@ -1,6 +1,6 @@
 import { parse as parseToml } from 'smol-toml';
 import { parseJson } from '../../base/json-file.ts';
-import { type Fields, fieldsOf, textOf, textsOf } from '../../inventory/client-json.ts';
+import { type Fields, fieldsOf, textOf, textsOf, valueAt } from '../../inventory/client-json.ts';
 
 export type Dependency = [name: string, version: string];
 
@@ -40,7 +40,7 @@ function table(value: unknown): Dependency[] {
 }
 
 function at(fields: Fields, ...keys: string[]): Fields {
-  return keys.reduce((inner, key) => fieldsOf(inner[key]), fields);
+  return fieldsOf(valueAt(fields, ...keys));
 }
 
 function pairs(text: string, pattern: RegExp): Dependency[] {
