@@ -8,6 +8,9 @@ import { type Finding, ok, problem, warning } from './finding.ts';
 /** The client that the test suite drives. */
 export const TESTED_CLIENT = '2.1.358';
 
+/** An older git has no `GIT_CONFIG_GLOBAL`, which keeps the person's settings out of the snapshots. */
+const OLDEST_GIT = '2.32';
+
 function versionIn(text: string): string {
   return /\d+(\.\d+)+/.exec(text)?.[0] ?? '0';
 }
@@ -33,7 +36,9 @@ export async function checkNode(): Promise<Finding> {
 }
 
 export function checkGit(): Finding {
-  return ok(versionIn(git(tmpdir(), ['--version'])));
+  const version = versionIn(git(tmpdir(), ['--version']));
+  if (!isOlder(version, OLDEST_GIT)) return ok(version);
+  return warning(`${version} lets your git settings affect the snapshots.`, `Install git ${OLDEST_GIT} or later.`);
 }
 
 export async function checkClient(signal: AbortSignal): Promise<Finding> {
