@@ -13,7 +13,7 @@ import { saveRecord } from './history.ts';
 import { type Period, periodsOf } from './periods.ts';
 import { RECORD_VERSION, type Run, type WorkflowRecord } from './record.ts';
 import type { StateFile } from './state-files.ts';
-import { grouped } from './statistics.ts';
+import { occurrences } from './statistics.ts';
 import { readThreads, type Thread } from './threads.ts';
 
 /** The client writes a response out well within this time. */
@@ -85,7 +85,7 @@ function recordOf(workflow: Workflow, { threads, followed_at }: Readings, stamp:
       .map(({ phase, from, to }) => ({ phase, from, to: Math.max(from, Math.min(to, last_at)) })),
     usage: usageRows(responses),
     runs: runsOf(workflow, last_at),
-    refusals: Object.fromEntries(grouped(refused, (rule) => rule).map(([rule, own]) => [rule, own.length])),
+    refusals: occurrences(refused),
     reviews: {
       approved: verdicts.filter(({ approved }) => approved).length,
       changes: verdicts.filter(({ approved }) => !approved).length,

@@ -19,3 +19,8 @@ export function grouped<T, Key>(items: readonly T[], keyOf: (item: T) => Key): [
   }
   return [...groups];
 }
+
+/** How often each value occurs, in order of first appearance. */
+export function occurrences(values: readonly string[]): Record<string, number> {
+  return Object.fromEntries(grouped(values, String).map(([value, own]) => [value, own.length]));
+}

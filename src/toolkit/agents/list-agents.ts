@@ -1,6 +1,7 @@
 import { surveyAgents } from '../../inventory/agents.ts';
 import { textOf } from '../../inventory/client-json.ts';
 import { type Skipped, Survey } from '../../inventory/survey.ts';
+import { occurrences } from '../../metrics/statistics.ts';
 import {
   type AgentMetadata,
   type AgentSummary,
@@ -33,7 +34,6 @@ export function listAgents(projectDir: string, { category, tags = [], includeMet
     if (wanted.length > 0 && !wanted.some((tag) => agent.tags.includes(tag))) return [];
     return includeMetadata ? { ...agent, capabilities, metadata: agentMetadata(file) } : agent;
   });
-  const categories: Record<string, number> = {};
-  for (const agent of agents) categories[agent.category] = (categories[agent.category] ?? 0) + 1;
+  const categories = occurrences(agents.map((agent) => agent.category));
   return { agents, totalCount: agents.length, categories, skipped: survey.skipped };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { replaceFile } from '../../base/files.ts';
 import { clientDir } from '../../base/home.ts';
 import { refuse } from '../../base/refusal.ts';
-import { oneLine } from '../../base/text.ts';
+import { oneLine, present } from '../../base/text.ts';
 import { type AgentDefinition, folderAgents, parseAgent } from '../../inventory/agents.ts';
 import { Survey } from '../../inventory/survey.ts';
 
@@ -47,11 +47,11 @@ function installable(text: string): AgentDefinition {
     );
   }
   // The person confirms a name and a source, without seeing what the file would run.
-  const powers = [
-    fields.hooks && 'hooks',
+  const powers = present(
+    Boolean(fields.hooks) && 'hooks',
     [fields.mcpServers ?? []].flat().some((server) => typeof server !== 'string') && 'mcpServers',
     !['default', 'manual', 'plan', 'dontAsk'].includes(String(fields.permissionMode ?? 'default')) && 'permissionMode',
-  ].filter(Boolean);
+  );
   if (powers.length > 0) {
     refuse(
       'agent.unsafe',

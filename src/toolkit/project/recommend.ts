@@ -1,6 +1,7 @@
 import { counted, listed } from '../../base/text.ts';
 import { surveyServers } from '../../inventory/mcp-servers.ts';
 import { Survey } from '../../inventory/survey.ts';
+import { sum } from '../../metrics/statistics.ts';
 import { listAgents } from '../agents/list-agents.ts';
 import type { GitState } from './git-state.ts';
 
@@ -32,7 +33,7 @@ export function recommend(findings: Findings): Recommendation[] {
 }
 
 function sourceFiles({ languages }: Findings): number {
-  return Object.values(languages).reduce((sum, count) => sum + count, 0);
+  return sum(Object.values(languages), Number);
 }
 
 function workflowAdvice(findings: Findings): Recommendation[] {

@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { ifPresent } from '../../base/files.ts';
 import { foldersAbove } from '../../git/work-tree.ts';
+import { occurrences, sum } from '../../metrics/statistics.ts';
 import { LANGUAGES } from './technologies.ts';
 
 const MOST_ENTRIES = 150;
@@ -47,10 +48,9 @@ export function structureOf(folder: string, paths: readonly string[], depth: num
 
 /** How many files each language has, the commonest first. */
 export function languagesOf(paths: readonly string[]): Record<string, number> {
-  const byEnding = new Map<string, number>();
-  for (const ending of paths.map((path) => extname(path))) byEnding.set(ending, (byEnding.get(ending) ?? 0) + 1);
+  const byEnding = occurrences(paths.map((path) => extname(path)));
   const counts = Object.entries(LANGUAGES).map(([language, endings]): [string, number] => {
-    return [language, endings.reduce((sum, ending) => sum + (byEnding.get(ending) ?? 0), 0)];
+    return [language, sum(endings, (ending) => byEnding[ending] ?? 0)];
   });
   return Object.fromEntries(counts.filter(([, count]) => count > 0).sort(([, a], [, b]) => b - a));
 }
