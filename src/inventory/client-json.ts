@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { readText } from '../base/files.ts';
 import { parseJson } from '../base/json-file.ts';
 import { errorMessage } from '../base/refusal.ts';
@@ -29,8 +28,7 @@ export function textsOf(value: unknown): string[] {
 export function readClientJson(path: string): Checked<Fields> {
   let text = '';
   try {
-    // Most of the files asked for are absent, and a look costs less than a failed read.
-    text = (existsSync(path) && readText(path)) || '';
+    text = readText(path) ?? '';
     const value = JSON.parse(text.trim() || '{}');
     return fieldsOf(value) === value ? { value } : { problem: 'it is not a JSON object' };
   } catch (error) {

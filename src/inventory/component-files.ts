@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ifPresent, listFolder, readText } from '../base/files.ts';
 import { errorMessage } from '../base/refusal.ts';
@@ -26,7 +26,7 @@ function orSkip<T>(survey: Survey, path: string, read: () => T[]): T[] {
 }
 
 export function namesIn(survey: Survey, folder: string): string[] {
-  return existsSync(folder) ? orSkip(survey, folder, () => listFolder(folder)) : [];
+  return orSkip(survey, folder, () => listFolder(folder));
 }
 
 /** The file at `start`, or all those under it with that ending. Links are followed, and each folder is entered once. */

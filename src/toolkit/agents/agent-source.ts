@@ -16,11 +16,6 @@ export interface AgentSource {
   close?(): void;
 }
 
-/** A text without the user, password and query of any address in it. */
-export function withoutCredentials(text: string): string {
-  return text.replace(/(?<=:\/\/)[^\s/]*@/g, '').replace(/(?<=:\/\/[^\s?]{1,2000})\?[^\s'"]*/g, '');
-}
-
 export function checkSize(bytes: number): void {
   if (bytes > MOST_FILE_BYTES) {
     refuse('agent.invalid', 'It is larger than 1 MiB, which Claude Code does not load.', 'Shorten it.');

@@ -5,8 +5,9 @@ import { pathToFileURL } from 'node:url';
 import { refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
 import { entries, runGit } from '../../git/run-git.ts';
-import { type AgentSource, checkSize, type FetchedAgent, pickFile, withoutCredentials } from './agent-source.ts';
-import { localPath } from './local-source.ts';
+import { localPath } from '../local-path.ts';
+import { withoutCredentials } from '../without-credentials.ts';
+import { type AgentSource, checkSize, type FetchedAgent, pickFile } from './agent-source.ts';
 
 const OPTIONS = { env: { GIT_ALLOW_PROTOCOL: 'https:ssh:file' }, timeoutMs: 60_000 };
 

@@ -1,7 +1,8 @@
 import { diagnose } from '../../base/diagnose.ts';
 import { refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
-import { type AgentSource, withoutCredentials } from './agent-source.ts';
+import { withoutCredentials } from '../without-credentials.ts';
+import type { AgentSource } from './agent-source.ts';
 import { versionOf } from './describe-agent.ts';
 import { gitSource } from './git-source.ts';
 import { localSource } from './local-source.ts';

@@ -1,17 +1,12 @@
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, extname, resolve } from 'node:path';
+import { basename, extname } from 'node:path';
 import { ifPresent, readText } from '../../base/files.ts';
 import { refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
 import { componentFiles } from '../../inventory/component-files.ts';
 import { Survey } from '../../inventory/survey.ts';
+import { localPath } from '../local-path.ts';
 import { type AgentSource, checkSize, type FetchedAgent, pickFile, withEnding } from './agent-source.ts';
-
-/** A path as a person writes it. No shell has expanded the `~` of a tool's input or of a setting. */
-export function localPath(path: string, cwd: string): string {
-  return resolve(cwd, path.replace(/^~(?=\/|$)/, homedir));
-}
 
 /** Files by name anywhere under `folder`, or with no folder, each by its path. */
 export function localSource(folder: string | undefined, cwd: string): AgentSource {

@@ -1,6 +1,7 @@
 import { errorMessage, Refusal, refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
-import { type AgentSource, checkSize, type FetchedAgent, withEnding, withoutCredentials } from './agent-source.ts';
+import { withoutCredentials } from '../without-credentials.ts';
+import { type AgentSource, checkSize, type FetchedAgent, withEnding } from './agent-source.ts';
 
 const TIMEOUT_MS = 30_000;
 const MOST_REDIRECTS = 5;
