@@ -7,7 +7,9 @@ import { grouped } from './statistics.ts';
 import type { Thread } from './threads.ts';
 import { addUp } from './tokens.ts';
 
-export type Attributed = Response & Pick<UsageRow, 'phase' | 'agent'>;
+interface Attributed extends Pick<UsageRow, 'phase' | 'agent'> {
+  response: Response;
+}
 
 /** The end of the turn in which a workflow was done, once a transcript shows it. */
 export function turnEnd(threads: Thread[], { session, from }: Period): number | undefined {
@@ -42,14 +44,18 @@ export function attributeResponses(workflow: Workflow, periods: Period[], thread
     );
     for (const response of thread.responses) {
       const period = counted.find(({ from, to }) => response.at >= from && response.at < to);
-      if (period && !found.has(response.id)) found.set(response.id, { ...response, phase: period.phase, agent });
+      if (period && !found.has(response.id)) found.set(response.id, { response, phase: period.phase, agent });
     }
   }
   return [...found.values()];
 }
 
-export function usageRows(responses: Attributed[]): UsageRow[] {
-  const keyOf = ({ phase, agent, model, fast, over_100k }: Attributed): string =>
-    JSON.stringify({ phase, agent, model, fast, over_100k });
-  return grouped(responses, keyOf).map(([key, own]) => ({ ...JSON.parse(key), responses: own.length, ...addUp(own) }));
+export function usageRows(attributed: Attributed[]): UsageRow[] {
+  const keyOf = ({ phase, agent, response: { model, fast, over_100k } }: Attributed): string =>
+    JSON.stringify([phase, agent, model, fast, over_100k]);
+  return grouped(attributed, keyOf).map(([, own]) => {
+    const { phase, agent, response } = own[0] as Attributed;
+    const { model, fast, over_100k } = response;
+    return { phase, agent, model, fast, over_100k, responses: own.length, ...addUp(own.map((one) => one.response)) };
+  });
 }

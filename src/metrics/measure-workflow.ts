@@ -61,8 +61,9 @@ function recordOf(workflow: Workflow, { threads, followed_at }: Readings, stamp:
     ...period,
     to: period.phase === 'done' ? Math.min(period.to, followed_at ?? period.to) : period.to,
   }));
-  const responses = attributeResponses(workflow, periods, threads);
-  const last_at = ended_at ?? [...events, ...responses].reduce((last, { at }) => Math.max(last, at), started_at);
+  const attributed = attributeResponses(workflow, periods, threads);
+  const activity = [...events, ...attributed.map(({ response }) => response)];
+  const last_at = ended_at ?? activity.reduce((last, { at }) => Math.max(last, at), started_at);
   const refused = events.flatMap((entry) => (entry.event === 'verdict' && entry.decision === 'deny' ? entry.rule : []));
   const verdicts = reviews.filter(({ by }) => by !== 'person');
   const sentBack = history.filter(
@@ -83,7 +84,7 @@ function recordOf(workflow: Workflow, { threads, followed_at }: Readings, stamp:
     phases: periods
       .filter(({ phase, paused }) => phase !== 'done' && !paused)
       .map(({ phase, from, to }) => ({ phase, from, to: Math.max(from, Math.min(to, last_at)) })),
-    usage: usageRows(responses),
+    usage: usageRows(attributed),
     runs: runsOf(workflow, last_at),
     refusals: occurrences(refused),
     reviews: {
