@@ -10,6 +10,11 @@ export interface HookReply {
   endAgent?: boolean;
   /** Blocks a stop or a typed command, for this reason. */
   block?: string;
+  /**
+   * The block is a typed command's answer, not its refusal. The client puts a refused command back in the input box; an
+   * answered one it clears, and Claude reads the answer with the next prompt.
+   */
+  answered?: boolean;
   /** Text for the model. */
   context?: string;
   /** Text for the person. */
@@ -18,7 +23,7 @@ export interface HookReply {
 
 /** The reply in the client's wire format, or nothing. */
 export function toWire(event: string, reply: HookReply): object | undefined {
-  const { permission, input, endAgent, block, context, notice } = reply;
+  const { permission, input, endAgent, block, answered, context, notice } = reply;
   const specific = {
     ...(permission && {
       permissionDecision: permission.decision,
@@ -31,6 +36,7 @@ export function toWire(event: string, reply: HookReply): object | undefined {
   const wire = {
     ...(endAgent && { continue: false, stopReason: permission && printable(permission.reason) }),
     ...(block && { decision: 'block', reason: printable(block) }),
+    ...(block && answered && { continue: false, stopReason: printable(block) }),
     ...(notice && { systemMessage: printable(notice) }),
     ...(Object.keys(specific).length > 0 && { hookSpecificOutput: { hookEventName: event, ...specific } }),
   };

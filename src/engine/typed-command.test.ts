@@ -22,3 +22,18 @@ test('replies speak to the person, and say what they can type', async () => {
   expect((await driver.type('resume')).notice).toBe('Resumed "add rate limiting", in design.');
   expect((await driver.type('autopilot', 'on')).block).toMatch(/\nType \/agent-swarm:resume to carry on\.$/);
 });
+
+test.each([
+  ['npm test', ['npm test']],
+  ['unit=python -m pytest -k "not slow"', ['python -m pytest -k "not slow"']],
+  ['"npm test" \'npm run lint\'', ['npm test', 'npm run lint']],
+  ['unit="npm test" lint="npm run lint"', ['npm test', 'npm run lint']],
+])('gates reads %s as %j', async (typed, commands) => {
+  const driver = await new Driver().toImplement();
+  await driver.type('gates', typed);
+  expect(driver.workflow.gates.map(({ command }) => command)).toEqual(commands);
+});
+
+test("the note that a command's text refers to names the plugin", async () => {
+  expect((await new Driver().type('orchestrate', 'fix it')).text).toMatch(/^\[agent-swarm\] Workflow started/);
+});

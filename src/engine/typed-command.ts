@@ -35,8 +35,11 @@ export async function onTypedCommand(event: HookEvent): Promise<HookReply> {
     );
   }
   const { text } = await perform(operation, input, personAt(event, session));
-  if (ANSWERED.includes(name)) return { block: answerFor(name, input, text) };
-  return { context: text, notice: name === 'resume' ? resumed(session) : text.replace(/\nNext: .*$/, '') };
+  if (ANSWERED.includes(name)) return { block: answerFor(name, input, text), answered: true };
+  return {
+    context: `[agent-swarm] ${text}`,
+    notice: name === 'resume' ? resumed(session) : text.replace(/\nNext: .*$/, ''),
+  };
 }
 
 /** A reply's next step is worded for the model, which does not see this one. */
@@ -58,6 +61,8 @@ function resumed(sessionId: string): string | undefined {
 
 function argumentsOf(name: string, typed: string): string[] {
   if (name === 'stop' && !typed.startsWith('--session')) return ['stop'];
+  // Split into words, `npm test` would be the two gates `npm` and `test`.
+  if (name === 'gates' && /^(?!-|(?:[\w:-]+=)?["']|$)/.test(typed)) return ['gates', '--', typed];
   if (name !== 'orchestrate') return [name, ...parseArgsStringToArgv(typed)];
   // The task is text, quotes and all. Flags count at its start or its end.
   const [, before = '', task = '', after = ''] =
