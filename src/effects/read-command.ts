@@ -27,7 +27,7 @@ export function readCommand(text: string, dialect: 'bash' | 'powershell', cwd: s
     }
     const script = parse(text.replaceAll(HOLE, ''));
     walk(script, scope);
-    return { effects, plain: plainness(script, text) };
+    return { effects, plain: plainness(script, text, line.start) };
   } catch (error) {
     // What was read before the failure still counts.
     scope.unknown();

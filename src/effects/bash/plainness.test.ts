@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { readLine, smallProject } from '../../../test/harness/command-examples.ts';
+import { Sandbox } from '../../../test/harness/sandbox.ts';
+import { readCommand } from '../read-command.ts';
 
 function withMessage(body: string): string {
   return `git commit -m "$(cat <<'EOF'\n${body}\nEOF\n)"`;
@@ -8,6 +10,8 @@ function withMessage(body: string): string {
 test.each([
   'swarm status --json',
   'swarm accept --all && swarm next 2>&1',
+  'swarm next 2>&1 | tail -20',
+  'swarm diff | head -n 100 && swarm status | tail',
   "swarm start 'Fix the `x` (y)'",
   "swarm plan set - <<'PLAN'\n$(not run)\nPLAN",
   'git status -sb; git diff --stat HEAD~1\ngit log --oneline -10 main..HEAD',
@@ -31,7 +35,13 @@ test.each([
   './swarm status',
   'PATH=. swarm status',
   'swarm() { true; }; swarm status',
-  'cd src && git status',
+  'cd src',
+  'swarm status | tail a',
+  'swarm status | tail -f',
+  'swarm status | head -5 > a',
+  'swarm status | head -5 | sh',
+  'ls | head -5',
+  '! swarm status | head',
   'swarm status > a',
   'swarm plan set - < a',
   'swarm status 2>&a',
@@ -76,4 +86,13 @@ test.each([
 
 test('a PowerShell line is never plain', async () => {
   expect((await readLine('swarm status', smallProject(), 'PowerShell')).plain).toBe(false);
+});
+
+test('a line may open with a cd that stays in its checkout', () => {
+  const box = new Sandbox();
+  box.sh('ln -s ../home out && mkdir src/deep && ln -s src/deep link && git init -q nested');
+  const isPlain = (folder) => readCommand(`cd ${folder} && swarm next`, 'bash', `${box.repo}/src`).plain === 'swarm';
+  const inside = [box.repo, '..', 'deep', '../src'];
+  const others = [box.home, '../..', '../out', '../nested', '../link/../..', '-', '~', '$A', ''];
+  expect([...inside, ...others].filter(isPlain)).toEqual(inside);
 });

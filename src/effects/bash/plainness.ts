@@ -1,5 +1,7 @@
 import type { Command, ParsedScript, Redirection, SyntaxNode, Word, WordPart } from 'unbash';
+import { findCheckout } from '../../git/repository.ts';
 import type { Reading } from '../effect.ts';
+import { resolvePath } from '../resolve-path.ts';
 import { lists, Options } from '../shell/options.ts';
 
 const HISTORY = {
@@ -36,9 +38,14 @@ const EVERYDAY_GIT = new Map<string, { flags: string; takes?: string; joins?: st
   ],
 ]);
 
-/** Whether a line is nothing but bare `swarm` and everyday `git` commands with literal words. */
-export function plainness(script: ParsedScript, text: string): Reading['plain'] {
-  const commands = script.commands.flatMap(inSequence);
+/**
+ * Whether a line is nothing but bare `swarm` and everyday `git` commands with literal words. It may open with a `cd`
+ * inside its checkout, and cut their output short with `head` or `tail`.
+ */
+export function plainness(script: ParsedScript, text: string, cwd: string): Reading['plain'] {
+  const commands = script.commands
+    .flatMap(inSequence)
+    .filter((node, index) => index > 0 || !staysInCheckout(node, cwd));
   if (script.errors?.length || commands.length === 0 || /[^\P{Cc}\n\t]/u.test(text)) return false;
   if (!commands.every(isPlainCommand)) return false;
   return commands.every(({ name }) => name?.text === 'swarm') ? 'swarm' : 'with-git';
@@ -47,7 +54,27 @@ export function plainness(script: ParsedScript, text: string): Reading['plain'] 
 /** The parts of a line that `&&`, `;` and newlines join. */
 function inSequence(node: SyntaxNode): SyntaxNode[] {
   if (node.type === 'Statement' && !node.background) return inSequence(node.command);
+  if (node.type === 'Pipeline' && node.commands.length === 2 && node.prefixes.length === 0) {
+    const [name, ...options] = bareWords(node.commands[1]) ?? [];
+    const shortens = (name === 'head' || name === 'tail') && /^(?:-(?:[nc] ?)?\d+)?$/.test(options.join(' '));
+    return shortens ? node.commands.slice(0, 1) : [node];
+  }
   return node.type === 'AndOr' && !node.operators.includes('||') ? node.commands.flatMap(inSequence) : [node];
+}
+
+function staysInCheckout(node: SyntaxNode, cwd: string): boolean {
+  const [name, folder, ...others] = bareWords(node) ?? [];
+  // The shell takes `link/..` by its spelling and the file system by its target, so `..` may only lead.
+  if (name !== 'cd' || !folder || others.length > 0 || /^[-+]|[^./].*\/\.\.(?:\/|$)/.test(folder)) return false;
+  const root = findCheckout(cwd)?.root;
+  return root !== undefined && findCheckout(resolvePath(folder, cwd))?.root === root;
+}
+
+/** The words of a command that has only literal ones, and no assignment or redirection. */
+function bareWords(node: SyntaxNode | undefined): string[] | undefined {
+  if (node?.type !== 'Command' || !node.name || node.prefix.length + node.redirects.length > 0) return undefined;
+  const args = node.args.map((arg) => (arg.type === 'Word' ? literal(arg) : undefined));
+  return args.every((arg) => arg !== undefined) ? [node.name.text, ...args] : undefined;
 }
 
 function isPlainCommand(node: SyntaxNode): node is Command {
