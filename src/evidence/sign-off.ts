@@ -83,9 +83,3 @@ export function reviewObjection(workflow: Workflow, evidence: Evidence): Objecti
 export function signOffObjection(workflow: Workflow, evidence: Evidence): Objection | undefined {
   return gatesObjection(workflow, evidence) ?? reviewObjection(workflow, evidence);
 }
-
-/** The last verdict line of a reviewer's report. Anything but a plain approval asks for changes. */
-export function verdictIn(report: string): boolean | undefined {
-  const verdict = [...report.matchAll(/^[\s*_#`-]*(?:final )?verdict[\s*_`]*:[\s*_`]*(.*)$/gim)].at(-1)?.[1];
-  return verdict === undefined ? undefined : /^(approved?|pass(ed)?)[\s*_`.!]*$/i.test(verdict);
-}
