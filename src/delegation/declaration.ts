@@ -29,7 +29,8 @@ export const LABELS: Record<keyof Declaration, string> = {
   continues: 'Continue',
 };
 
-const LINE = /^[ \t]*(?:[-*] )?(\*\*)?([a-z]+(?:[-_ ][a-z]+)?)(?:\1:|:\1)(.*)$/gim;
+const LINE = /^[ \t]*(?:[-*] |#+ )?`?(\*\*)?([a-z]+(?:[-_ ][a-z]+)?)(?:\1:|:\1)(.*)$/gim;
+const LIST_ITEM = /^[ \t]*(?:[-*•]|\d+\.) +(.*)$/;
 
 /**
  * Reads the lines, in any letter case and with Markdown's bullets or bold. "Context:", "Priority:", "Step:" and
@@ -38,18 +39,37 @@ const LINE = /^[ \t]*(?:[-*] )?(\*\*)?([a-z]+(?:[-_ ][a-z]+)?)(?:\1:|:\1)(.*)$/g
 export function parseDeclaration(prompt: string): Declaration {
   const declared: Declaration = {};
   const outsideCode = prompt.replace(/^```[\s\S]*?^```/gm, '');
-  for (const [, , label = '', rest = ''] of outsideCode.matchAll(LINE)) {
+  for (const { 0: line, 2: label = '', 3: rest = '', index } of outsideCode.matchAll(LINE)) {
     const value = rest.trim();
     const key = keyOf(label);
     const word = value.toLowerCase().replace(/[`.]/g, '');
-    if (key === 'write_zone' || key === 'write_zones') declared.zone = [...(declared.zone ?? []), ...splitZone(value)];
-    if (key === 'token_budget' || key === 'max_turns' || key === 'timeout_ms') declared[key] = amountIn(label, value);
+    if (key === 'write_zone' || key === 'write_zones') {
+      const rows = [value, ...(/^$|,$/.test(value) ? listIn(outsideCode.slice(index + line.length)) : [])];
+      declared.zone = [...(declared.zone ?? []), ...rows.flatMap(splitZone)];
+    }
+    if (key === 'token_budget' || key === 'max_turns' || key === 'timeout_ms')
+      declared[key] = amountIn(label, value.replaceAll('`', ''));
     if (key === 'priority') declared.priority ??= PRIORITIES.find((known) => known === word);
     if (key === 'context') declared.context ??= CONTEXT_LEVELS.find((known) => known === word);
     if (key === 'continue' && /^d\d+$/.test(word)) declared.continues = word;
     if (key === 'step' && /^[\w-]+$/.test(word)) declared.step ??= word;
   }
   return declared;
+}
+
+/** The rows with which a text opens, for as long as each is an item of a list or holds nothing but paths. */
+function listIn(text: string): string[] {
+  const items: string[] = [];
+  for (const row of text.trimStart().split(/\r?\n/)) {
+    const arePaths = row
+      .trim()
+      .split(/,? +/)
+      .every((word) => /[/*]|\.\w/.test(word));
+    const item = LIST_ITEM.exec(row)?.[1] ?? (arePaths ? row : '');
+    if (!item || row.search(LINE) >= 0) break;
+    items.push(item);
+  }
+  return items;
 }
 
 /** A prompt that declares exactly this. A line of the text that would declare something is quoted. */

@@ -18,3 +18,15 @@ test('whatever the text holds, the prompt declares what was asked and no more', 
   });
   fc.assert(holds, { seed: 1 });
 });
+
+test.each([
+  'Write-zone:\n- src/a.ts\n- `test/**` (new)\n\n- Keep it small',
+  '**Write-zone:**\r\n\r\n1. src/a.ts: the parser\r\n2. test/**\r\nRun the tests in test/a.',
+  'Write-zone: src/a.ts,\n  test/**\nMax-turns: 5',
+  '- Write-zone:\n  - src/a.ts\n  - test/**\n- Max-turns: 5',
+  '## Write-zone:\nsrc/a.ts\ntest/**',
+  '`Write-zone: src/a.ts, test/**`',
+  'Write-zone: src/a.ts, test/**\n- src/b.ts is only to be read',
+])('%j declares both paths and no other', (prompt) => {
+  expect(parseDeclaration(prompt).zone).toEqual(['src/a.ts', 'test/**']);
+});

@@ -75,6 +75,12 @@ test.each([
   ['src/a.ts.', ['src/a.ts']],
   ['.', ['.']],
   ['none', []],
+  ['src/a.ts (the docstring only), app/(auth)/** (new)', ['src/a.ts', 'app/(auth)/**']],
+  ['src/a.ts — the parser', ['src/a.ts']],
+  ['src/a.ts and test/a.test.ts', ['src/a.ts', 'test/a.test.ts']],
+  ['`src`, `lib`, and `test/`', ['src', 'lib', 'test/']],
+  ['src/** test/**; README.md', ['src/**', 'test/**', 'README.md']],
+  ['docs/terms and conditions.md, docs/notes (old).md', ['docs/terms and conditions.md', 'docs/notes (old).md']],
 ])('the line %s names %j', (text, entries) => {
   expect(splitZone(text)).toEqual(entries);
 });
@@ -110,4 +116,19 @@ test('a path is placed in the worktree that holds it, and a nested repository is
   expect(locate(`${box.repo}/.claude/worktrees/w/src/a.ts`).path).toBe('src/a.ts');
   expect(locate(`${box.repo}/vendor/lib/a.c`)).toEqual({ root: box.repo, path: 'vendor/lib/a.c' });
   expect(locate(`${box.repo}-other/a.ts`)).toBeUndefined();
+});
+
+test.each([
+  'the auth module',
+  'all files under src/auth',
+  'src/** (except src/db)',
+  'src/** but not tests',
+  'src folder',
+])('the description "%s" is no zone', (text) => {
+  expect(() => parseZone(splitZone(text), new Sandbox().repo)).toThrow(/is a description/);
+});
+
+test('a folder whose name reads like a description is a zone', () => {
+  const box = new Sandbox({ 'all the docs/a.md': '' });
+  expect(parseZone(splitZone('all the docs/*.md'), box.repo)).toEqual(['all the docs/*.md']);
 });
