@@ -43,3 +43,8 @@ export function lineage(workflow: Workflow, delegation: Delegation | undefined):
 export function family(workflow: Workflow, { id }: Delegation): Delegation[] {
   return workflow.delegations.filter((other) => lineage(workflow, other).some((link) => link.id === id));
 }
+
+/** A size is set by the person, or else at the first intake. */
+export function isSized({ history, sized }: Workflow): boolean {
+  return history.length > 1 || sized === true;
+}

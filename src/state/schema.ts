@@ -104,6 +104,8 @@ export const workflowSchema = z.strictObject({
   project: text,
   task: text,
   size: z.enum(SIZES),
+  /** The person gave the size. */
+  sized: z.optional(flag),
   phase,
   status: z.enum(['active', 'paused', 'done', 'stopped']),
   autopilot: flag,
