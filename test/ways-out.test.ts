@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgsStringToArgv } from 'string-argv';
 import { expect, test } from 'vitest';
-import { agent, bash, read, write } from './harness/calls.ts';
+import { agent, ask, bash, read, write } from './harness/calls.ts';
 import { Driver } from './harness/driver.ts';
+import { isolated } from './harness/real-work.ts';
 import { PLUGIN_ROOT, Sandbox } from './harness/sandbox.ts';
 
 const gates = [{ name: 'test', command: 'test ! -e src/red.ts' }];
@@ -59,6 +61,32 @@ const after = (setUp, change) => async () => {
   const driver = await setUp();
   await change(driver);
   return driver;
+};
+
+/** Signed off, and then changed. */
+async function tweaked() {
+  const driver = await reviewing();
+  await driver.swarm('gate');
+  await driver.review();
+  await driver.swarm('next');
+  driver.box.write({ 'src/a.ts': 'tweak' });
+  await driver.swarm('gate');
+  return driver;
+}
+
+/** An agent that stops at its turn limit, with this line in its prompt. */
+async function cutShort(driver, line) {
+  const actor = await driver.delegate('explorer', `Max-turns: 1\n${line}`);
+  for (const folder of ['a', 'b']) await actor.call(bash(`ls ${folder}`));
+  await actor.finish();
+}
+
+/** A writer that has been admitted, and then makes this call once `prepare` has had it. */
+const prepared = (prompt, prepare, call) => async () => {
+  const driver = await implementing();
+  const actor = await driver.delegate('implementer', `Write-zone: src/**\n${prompt}`);
+  await prepare(actor, driver);
+  return { driver, actor, answer: await actor.call(call) };
 };
 
 const commit = bash('git add -A && git commit -m x');
@@ -167,6 +195,98 @@ const REFUSALS = {
     await actor.finish();
     return { driver, actor: driver, answer: await driver.call({ name: 'SendMessage', input: { to: actor.id } }) };
   },
+  'acceptance.pending': main(
+    after(implementing, async (driver) => {
+      await driver.implement({ 'src/a.ts': 'a' });
+      await driver.swarm('accept d1');
+      await driver.swarm('phase review');
+      await driver.swarm('reject d1 --reason wrong');
+    }),
+    agent('reviewer', ''),
+  ),
+  'approve.prefilled': main(committed, ask(undefined, { answers: { 'swarm checkpoint': 'Approve' } })),
+  'approve.nothing': main(implementing, ask()),
+  'checkout.taken': async () => {
+    const second = new Driver((await implementing()).box);
+    await second.swarm('start another');
+    for (const _ of ['explore', 'design']) await second.swarm('next');
+    return { driver: second, actor: second, answer: await second.call(agent('architect', '')) };
+  },
+  'continue.finished': main(
+    after(implementing, (driver) => driver.implement({ 'src/a.ts': 'a' })),
+    agent('implementer', 'Continue: d1'),
+  ),
+  'continue.limit': main(
+    after(implementing, async (driver) => {
+      for (const line of ['', 'Continue: d1', 'Continue: d2']) await cutShort(driver, line);
+    }),
+    agent('explorer', 'Continue: d3'),
+  ),
+  'continue.worktree': main(
+    after(implementing, async (driver) => {
+      const actor = await isolated(driver, 'src/**');
+      await actor.write({ 'src/a.ts': 'a' });
+      await driver.event('PostToolUse', { tool_name: 'TaskStop', tool_response: { task_id: actor.id } });
+    }),
+    agent('implementer', 'Continue: d1'),
+  ),
+  'delegation.forced': main(
+    after(implementing, (driver) => driver.swarm(['force-delegation', 'Add a limit to src/app.ts'])),
+    read('README.md'),
+  ),
+  'delegation.invalid': main(implementing, agent('explorer', 'Token-budget: plenty')),
+  'delegation.remote': main(implementing, agent('explorer', '', { isolation: 'remote' })),
+  'limit.calls': async () => {
+    const driver = await implementing();
+    const actor = await driver.delegate('explorer', 'Token-budget: 2000');
+    const answers = [];
+    for (const folder of 'abcdef') answers.push(await driver.call(bash(`ls ${folder}`), actor.fields));
+    return { driver, actor, answer: answers.at(-1) };
+  },
+  'limit.repeat': prepared(
+    '',
+    (actor) => {
+      for (const id of 'abcd') {
+        const usage = { input_tokens: 1, output_tokens: 1 };
+        actor.record('assistant', { id, usage, content: [{ type: 'tool_use', id, ...bash('ls x') }] });
+        actor.record('user', { content: [{ type: 'tool_result', tool_use_id: id, is_error: true, content: 'none' }] });
+      }
+    },
+    bash('ls x'),
+  ),
+  'limit.time': prepared('Timeout-ms: 1', () => sleep(5), bash('ls')),
+  'review.missing': main(
+    after(delivering, async (driver) => {
+      driver.box.write({ 'src/app.ts': 'line\n'.repeat(40) });
+      await driver.swarm('gate');
+    }),
+    commit,
+  ),
+  'review.rounds': main(
+    after(
+      () => reviewing({ limits: { review_rounds: 1 } }),
+      async (driver) => {
+        for (const phase of ['implement', 'review', 'implement', 'review']) await driver.swarm(`phase ${phase}`);
+        await driver.swarm('gate');
+      },
+    ),
+    agent('reviewer', ''),
+  ),
+  'review.stale': main(tweaked, commit),
+  'step.waiting': main(
+    after(idle, async (driver) => {
+      const steps = [
+        { id: 'a', agent: 'implementer', task: 'One.', zone: ['src/a.ts'] },
+        { id: 'b', agent: 'implementer', task: 'Two.', zone: ['src/b.ts'], dependencies: ['a'] },
+      ];
+      for (const command of ['start x', 'next', 'next']) await driver.swarm(command);
+      await driver.swarm(['generate-multi-agent-workflow', 'x', '--steps', JSON.stringify(steps), '--set-as-plan']);
+      await driver.type('approve');
+      await driver.swarm('next');
+    }),
+    agent('implementer', 'Step: b'),
+  ),
+  'zone.invalid': main(implementing, writer('../elsewhere/**')),
 };
 
 /** The calls that a refusal's last line tells its reader to make. */
@@ -174,6 +294,8 @@ function suggestions(next) {
   const commands = [...next.matchAll(/`((?:swarm|git) [^`]*)`(?! in their own terminal)/g)].map(([, command]) =>
     bash(command),
   );
+  const spelledOut = /^Call Agent with (.*)/.exec(next)?.[1];
+  if (spelledOut) return [{ name: 'Agent', input: JSON.parse(spelledOut) }];
   const zone = /`(Write-zone: [^`]+|Continue: d\d+)`/.exec(next)?.[1];
   const name =
     /(?<!\/)agent-swarm:([\w-]+)/.exec(next)?.[1] ?? (zone?.startsWith('Write') ? 'implementer' : zone && 'explorer');
@@ -184,7 +306,7 @@ test.each(Object.keys(REFUSALS))('each step that %s suggests is itself allowed',
   const { driver, actor, answer } = await REFUSALS[rule]();
   expect(answer.rule).toBe(rule);
   const next = answer.permission.reason.split('\n').at(-1);
-  expect(next).toMatch(/^[A-Z`].*\.$/);
+  expect(next).toMatch(/^[A-Z`].*[.}]$/);
   const calls = suggestions(next);
   for (const call of calls) {
     // A push that only awaits its checkpoint is on its way.
@@ -193,7 +315,8 @@ test.each(Object.keys(REFUSALS))('each step that %s suggests is itself allowed',
       expect([call, decision]).toEqual([call, expect.stringMatching(/none|allow/)]);
   }
   const [program, ...args] = parseArgsStringToArgv(calls[0]?.input.command ?? '');
-  if (program !== 'swarm' || args[0] === 'resume') return;
+  const comesSecond = /^(Delegate to|Call EnterWorktree).* run `swarm next`/.test(next);
+  if (program !== 'swarm' || args[0] === 'resume' || comesSecond) return;
   expect([undefined, 'checkpoint.pending']).toContain((await driver.swarm(args)).rule);
 });
 
@@ -203,5 +326,8 @@ test('every rule that judges a call has a case above', () => {
   const rules = sources.flatMap((name) => [
     ...readFileSync(`${folder}/${name}`, 'utf8').matchAll(/rule: '([\w.-]+)'/g),
   ]);
-  expect(rules.map(([, rule]) => rule).filter((rule) => !(rule in REFUSALS))).toEqual([]);
+  const [manual] = readFileSync(`${PLUGIN_ROOT}/docs/rules.md`, 'utf8').split('## What skips');
+  const listed = [...manual.matchAll(/^\|[^|]*/gm)].flatMap(([cell]) => [...cell.matchAll(/`([a-z]+\.[a-z-]+)`/g)]);
+  expect(listed.length).toBeGreaterThan(50);
+  expect([...rules, ...listed].map(([, rule]) => rule).filter((rule) => !(rule in REFUSALS))).toEqual([]);
 });

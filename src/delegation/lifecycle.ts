@@ -72,9 +72,8 @@ function close(workflow: Workflow, delegation: Delegation, log: Log): void {
   }
   const approved = agent === 'reviewer' ? verdictIn(readReport(workflow.id, id)) : undefined;
   // A review that was cut short can ask for changes, but cannot vouch for what it did not reach.
-  // Nor does a reviewer that was talked round, with nothing changed, sign off.
-  const cannotVouch =
-    delegation.cause || workflow.reviews.some((one) => one.by === id && one.tree === before && !one.approved);
+  // Nor does an approval outvote an objection to the same tree, be it its own earlier one or another reviewer's.
+  const cannotVouch = delegation.cause || workflow.reviews.some(({ tree, approved }) => tree === before && !approved);
   if (before && approved !== undefined && !(approved && cannotVouch)) {
     workflow.reviews.push({ tree: before, approved, by: id });
   }

@@ -5,7 +5,9 @@ import type { HookReply } from '../client/hook-reply.ts';
 import { decisionStep, undecided } from '../delegation/acceptance.ts';
 import { handover } from '../delegation/handover.ts';
 import { applyNews } from '../delegation/lifecycle.ts';
+import { verdictIn } from '../evidence/sign-off.ts';
 import { isLive, lineage, nameOf } from '../state/queries.ts';
+import { readReport } from '../state/reports.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { announceStep } from '../workflow/next-step.ts';
 import { changeScene, type OpenScene } from '../workflow/scene.ts';
@@ -47,6 +49,6 @@ function report(scene: OpenScene, delegation: Delegation): string {
   if (status === 'partial')
     return lines(facts, `To carry its work on, delegate again with a \`Continue: ${id}\` line.`);
   if (agent !== 'reviewer') return facts;
-  const voted = workflow.reviews.some(({ by }) => by === id);
+  const voted = verdictIn(readReport(workflow.id, id)) !== undefined;
   return lines(facts, !voted && 'Its report has no verdict line, so it signs nothing off.', announceStep(scene));
 }

@@ -1,5 +1,6 @@
-import { zoneClaimObjection } from '../rules/zone-claims.ts';
+import { reclaimObjection } from '../rules/zone-claims.ts';
 import { lineage } from '../state/queries.ts';
+import { saveReport } from '../state/reports.ts';
 import type { Delegation } from '../state/schema.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import type { Scene } from '../workflow/scene.ts';
@@ -10,7 +11,7 @@ import type { Scene } from '../workflow/scene.ts';
  */
 export function resumeAgent(scene: Scene, delegation: Delegation): Hold | undefined {
   if (!delegation.ended_at || delegation.refused) return undefined;
-  const hold = zoneClaimObjection(scene, delegation);
+  const hold = reclaimObjection(scene, delegation);
   if (hold) return { ...hold, next: 'Reply now, with no tool call, and say that your zone is taken.' };
   for (const owner of lineage(scene.workflow, delegation).filter(({ ended_at }) => ended_at)) {
     Object.assign(owner, {
@@ -22,7 +23,9 @@ export function resumeAgent(scene: Scene, delegation: Delegation): Hold | undefi
       told: undefined,
     } satisfies Partial<Delegation>);
   }
-  const { before, zone } = delegation;
+  const { id, agent, before, zone } = delegation;
+  // Its earlier verdict was on the tree that it saw then.
+  if (agent === 'reviewer') saveReport(scene.workflow.id, id, '');
   Object.assign(delegation, {
     // A reviewer vouches for the tree that it sees now.
     before: before && zone.length === 0 ? scene.evidence.tree() : before,

@@ -21,7 +21,7 @@ export default defineOperation({
       const { workflow, log } = scene;
       Object.assign(workflow, { autopilot: state === 'on', nudges: [], person_turn: false });
       log({ event: 'decision', what: 'autopilot', detail: state });
-      return state === 'on' ? lines(autopilotGrant(scene), claimBranch(scene)) : 'Autopilot is off.';
+      return state === 'on' ? lines(autopilotGrant(scene), claimBranch(scene, true)) : 'Autopilot is off.';
     });
   },
 });

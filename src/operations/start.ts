@@ -2,9 +2,10 @@ import * as z from 'zod/mini';
 import { refuse } from '../base/refusal.ts';
 import { lines, oneLine } from '../base/text.ts';
 import { inventoryLines } from '../inventory/hints.ts';
+import { isUnfinished } from '../state/queries.ts';
 import { autopilotGrant } from '../workflow/autopilot.ts';
 import { leaveErrand } from '../workflow/errand.ts';
-import { findWorkflow } from '../workflow/find-workflow.ts';
+import { latestWorkflow } from '../workflow/find-workflow.ts';
 import { setSize } from '../workflow/move.ts';
 import { startWorkflow } from '../workflow/start-workflow.ts';
 import { flag, size, storedText } from './fields.ts';
@@ -23,7 +24,17 @@ export default defineOperation({
   bookkeeping: () => true,
   async run(opening, caller) {
     await leaveErrand(caller);
-    const running = caller.sessionId ? findWorkflow(caller) : undefined;
+    const latest = caller.sessionId ? latestWorkflow(caller) : undefined;
+    const running = latest && isUnfinished(latest) ? latest : undefined;
+    const sized = (caller.who !== 'model' && opening.size !== undefined) || undefined;
+    // A new workflow would shed the size, the checkpoints and the counts of one that was under way a moment ago.
+    if (caller.who === 'model' && latest?.guarded && (latest.sized || latest.history.length > 2)) {
+      refuse(
+        'workflow.finished',
+        `"${oneLine(latest.task, 60)}" finished with no change in this very turn.`,
+        'To change something after all, run `swarm resume`. Another task waits for the next turn.',
+      );
+    }
     if (running && (running.history.length > 1 || running.status === 'paused')) {
       refuse(
         'workflow.running',
@@ -34,12 +45,13 @@ export default defineOperation({
     if (running) {
       return changeAndReply(caller, (scene) => {
         const { workflow } = scene;
+        if (sized) Object.assign(workflow, { sized, size: opening.size });
         setSize(workflow, opening.size);
         Object.assign(workflow, { task: opening.task, autopilot: workflow.autopilot || opening.autopilot === true });
         return lines('The task is restated. Phase: intake.', opening.autopilot && autopilotGrant(scene));
       });
     }
-    const { workflow, facts } = await startWorkflow(opening, caller);
+    const { workflow, facts } = await startWorkflow({ ...opening, sized }, caller);
     const adrift = !caller.sessionId && 'No session drives it yet: type /agent-swarm:resume in Claude Code.';
     const message = lines('Workflow started. Phase: intake.', adrift, facts, inventoryLines(workflow.project));
     return replyAfter(workflow, { message, data: { id: workflow.id, session: workflow.session_id } });

@@ -12,7 +12,7 @@ import { auditObjection, roundsHold } from '../workflow/holds.ts';
 import type { Scene } from '../workflow/scene.ts';
 import { checkoutObjection } from '../workflow/shared-checkout.ts';
 import { deny, type Surroundings, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
-import { zoneClaimObjection, zoneGrantObjection } from './zone-claims.ts';
+import { reclaimObjection, zoneClaimObjection, zoneGrantObjection } from './zone-claims.ts';
 
 const FREE_CONTINUATIONS = 2;
 /** How long a delegation that was refused a slot keeps its place. */
@@ -30,14 +30,13 @@ export function delegations(situation: Call): Verdict | undefined {
   const { delegation } = proposal;
   const conflicted = resolvesConflicts(situation, delegation);
   return (
-    deny(workflowBudget(scene) ?? continuations(scene, delegation)) ??
+    deny(outOfReach(input) ?? workflowBudget(scene) ?? continuations(scene, delegation)) ??
     softDeny(
       (conflicted || scene.workflow.errand ? undefined : wrongPhase(scene, delegation)) ??
         stepObjection(scene.workflow, delegation) ??
         zoneGrantObjection(scene, delegation, conflicted) ??
         zoneClaimObjection(scene, delegation) ??
-        (delegation.zone.length > 0 ? checkoutObjection(scene.workflow) : undefined) ??
-        (delegation.agent === 'reviewer' && !scene.workflow.errand ? readyForReview(scene) : undefined) ??
+        readiness(scene, delegation) ??
         noSlot(scene, delegation),
     )
   );
@@ -57,6 +56,22 @@ function wrongPhase({ workflow: { phase }, config }: Scene, { agent }: Delegatio
     rule: 'phase.agent',
     reason: `${agent} does not run in ${phase}, whose agents are ${listed(allowed)}.`,
     next: 'Use one of those, or run `swarm status` for the way forward.',
+  };
+}
+
+/** What a writer or a reviewer waits for, whether it is new or resumed. */
+function readiness(scene: Scene, { agent, zone }: Delegation): Hold | undefined {
+  if (zone.length > 0) return checkoutObjection(scene.workflow);
+  return agent === 'reviewer' && !scene.workflow.errand ? readyForReview(scene) : undefined;
+}
+
+/** In the cloud no hook sees an agent's calls, so neither a zone, a budget nor the git checkpoint would hold. */
+function outOfReach({ isolation }: Call['input']): Hold | undefined {
+  if (isolation !== 'remote') return undefined;
+  return {
+    rule: 'delegation.remote',
+    reason: "A remote agent would run where the workflow's rules cannot follow it.",
+    next: 'Delegate it with no isolation, or in a worktree.',
   };
 }
 
@@ -126,7 +141,7 @@ function noSlot({ workflow, config }: Scene, { priority, description }: Delegati
 function resumption(scene: Scene, recipient: string): Hold | undefined {
   const delegation = scene.workflow.delegations.findLast(({ agent_id, name }) => [agent_id, name].includes(recipient));
   if (!delegation || isLive(delegation)) return undefined;
-  if (!delegation.refused) return zoneClaimObjection(scene, delegation);
+  if (!delegation.refused) return reclaimObjection(scene, delegation) ?? readiness(scene, delegation);
   return {
     rule: 'delegation.spent',
     reason: `${nameOf(delegation)} was stopped at a limit, so its tools would be refused.`,

@@ -21,15 +21,18 @@ export function outsideGitPhase(
 }
 
 /** The evidence is checked before the line runs, so nothing earlier in the line may change what it is about. */
-export function afterChanges({ effects, around }: WorkflowSituation, effect: GitEffect): Hold | undefined {
+export function afterChanges({ effects, requests, around }: WorkflowSituation, effect: GitEffect): Hold | undefined {
   const publishes = effect.action !== 'commit';
   const harmless = publishes ? ['stage', 'push', 'publish'] : ['stage', 'commit', 'local', 'rewind'];
-  const changes = effects.slice(0, effects.indexOf(effect)).some((earlier) => {
+  const before = effects.slice(0, effects.indexOf(effect));
+  // There is a request for each `swarm` command, in order. One that steers may undo, merge, format or leave the phase.
+  const asked = requests.slice(0, before.filter((one) => one.kind === 'own' && one.program === 'swarm').length);
+  const changes = before.some((earlier) => {
     if (earlier.kind === 'git' && earlier.action === 'destructive') return earlier.harm === 'loses-work';
     if (earlier.kind === 'git') return !harmless.includes(earlier.action);
     return earlier.kind === 'unknown' || (earlier.kind === 'write' && around.locate(earlier.path));
   });
-  if (!changes) return undefined;
+  if (!changes && asked.every(({ access }) => access === 'read')) return undefined;
   const what = publishes ? 'push' : 'commit';
   return {
     rule: 'git.alone',

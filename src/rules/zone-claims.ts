@@ -80,9 +80,18 @@ export function zoneClaimObjection({ workflow, config }: Scene, delegation: Dele
   };
 }
 
+/** Whether an agent that has ended may have its zone back. One that fell back to the main thread never may. */
+export function reclaimObjection(scene: Scene, delegation: Delegation): Hold | undefined {
+  const fallen = lineage(scene.workflow, delegation).find(({ outcome }) => outcome === 'fallback');
+  return fallen ? repairSpent(fallen) : zoneClaimObjection(scene, delegation);
+}
+
 function repairObjection(workflow: Workflow, { zone, parent }: Delegation): Hold | undefined {
   const rejected = parent ? undefined : rejectedIn(workflow, zone);
-  if (!rejected?.repairs) return undefined;
+  return rejected?.repairs ? repairSpent(rejected) : undefined;
+}
+
+function repairSpent(rejected: Delegation): Hold {
   const settled =
     rejected.outcome === 'fallback'
       ? 'That zone is open to you: make the change yourself.'

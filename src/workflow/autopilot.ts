@@ -1,5 +1,5 @@
 import { lines } from '../base/text.ts';
-import { currentBranch, defaultBranch } from '../git/repository.ts';
+import { currentBranch, defaultBranch, isPushed } from '../git/repository.ts';
 import { git, tryGit } from '../git/run-git.ts';
 import type { Workflow } from '../state/schema.ts';
 import { readClient } from '../state/session-client.ts';
@@ -16,18 +16,29 @@ export function autopilotGrant({ workflow, config }: Scene): string {
   );
 }
 
-/** Settles which branch is the workflow's own. Under autopilot it makes one in place of the default branch. */
-export function claimBranch(scene: Scene): string | undefined {
+/**
+ * Settles which branch is the workflow's own: the one that it is `given` at its start or with autopilot, or a new one
+ * that it has moved to since. Under autopilot it makes one in place of the default branch.
+ */
+export function claimBranch(scene: Scene, given = false): string | undefined {
   const { workflow, config, evidence } = scene;
   const { project } = workflow;
   const current = currentBranch(project);
-  if (!isDefaultBranch(workflow, current)) workflow.branch ??= current;
+  if (!workflow.branch && !isDefaultBranch(workflow, current) && (given || isNew(scene, current))) {
+    workflow.branch = current;
+  }
   const wanted = workflow.autopilot && workflow.phase === 'git' && !config.git.autopilot_default_branch;
   const homeless = current === undefined || isDefaultBranch(workflow, current);
   if (!wanted || !homeless || !evidence.head() || evidence.isUntouched()) return undefined;
   workflow.branch = ownBranchName(scene);
   git(project, ['switch', '--quiet', '--no-track', '--create', workflow.branch]);
   return `Created the branch ${workflow.branch}.`;
+}
+
+/** No remote has the branch, and it holds nobody's unpublished commits. */
+function isNew({ workflow: { project, start_head }, evidence }: Scene, branch: string | undefined): boolean {
+  if (!branch || tryGit(project, ['for-each-ref', '--count=1', `refs/remotes/*/${branch}`])) return false;
+  return evidence.head() === start_head || isPushed(project, 'HEAD');
 }
 
 /** Where the default branch cannot be told, any branch that the workflow did not make may be it. */

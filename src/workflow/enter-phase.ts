@@ -3,6 +3,7 @@ import { comesBefore, isWritingPhase, type Phase } from '../config/phases.ts';
 import { settleAudit } from '../evidence/baseline.ts';
 import { describeUndone, undoDelegations } from '../evidence/undo.ts';
 import { addToLedger } from '../state/ledger.ts';
+import type { Workflow } from '../state/schema.ts';
 import { claimBranch } from './autopilot.ts';
 import { isGoingBack } from './holds.ts';
 import { lookAgain, type OpenScene } from './scene.ts';
@@ -21,7 +22,7 @@ export function enterPhase(scene: OpenScene, to: Phase): string {
     workflow.guarded = to === 'done' && evidence.isUntouched();
     settleAudit(workflow, evidence);
   }
-  if (sentBack) workflow.rounds += 1;
+  if (beginsRound(workflow, to)) workflow.rounds += 1;
   if (workflow.plan) workflow.plan.frozen = !comesBefore(to, 'implement');
   workflow.bug_hunt = from === 'explore' && to === 'debug' ? Date.now() : undefined;
   workflow.phase = to;
@@ -35,6 +36,12 @@ export function enterPhase(scene: OpenScene, to: Phase): string {
   }
   log({ event: 'phase', from, to });
   return lines(`Phase: ${to}.`, ...notes);
+}
+
+/** Whichever way the work goes back from a review, it comes to the reviewer again. */
+function beginsRound({ phase, reviews }: Workflow, to: Phase): boolean {
+  const reviewed = phase === 'review' || (phase === 'git' && reviews.at(-1)?.approved === false);
+  return reviewed && (to === 'debug' || comesBefore(to, 'review'));
 }
 
 function endBugHunt({ workflow, evidence }: OpenScene, since: number): string {

@@ -48,7 +48,7 @@ export function gitSummary(scene: Scene): string {
     `Gates: ${listed(requiredGates(workflow).map(({ name }) => `${name} ${gateOutcome(workflow, name)}`)) || 'none'}`,
     `Review: ${reviewOutcome(scene)}`,
     outgrewTrivial(workflow, evidence) &&
-      !workflow.plan &&
+      !workflow.history.some(({ phase }) => phase === 'design') &&
       'Design was skipped: the task was sized trivial and outgrew that.',
     note('Waived gates', workflow.waived_gates),
     note(

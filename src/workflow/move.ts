@@ -3,6 +3,7 @@ import { lines, listed } from '../base/text.ts';
 import { comesBefore, type Phase, SIZES, type Size } from '../config/phases.ts';
 import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
 import { findCheckout } from '../git/repository.ts';
+import { isSized } from '../state/queries.ts';
 import type { Workflow } from '../state/schema.ts';
 import type { Hold } from './approvals.ts';
 import { claimBranch } from './autopilot.ts';
@@ -50,11 +51,11 @@ export function finishUnchanged(scene: OpenScene): Moved {
   return { notes: lines(enterPhase(scene, 'done'), 'Nothing was changed.') };
 }
 
-/** A size is set at the first intake. Later it can only grow, so that no one shrinks a task to get round design. */
+/** Once set, a size can only grow, so that no one shrinks a task to get round design. */
 export function setSize(workflow: Workflow, size: Size | undefined): void {
   if (!size || size === workflow.size) return;
   const growing = SIZES.indexOf(size) > SIZES.indexOf(workflow.size) && comesBefore(workflow.phase, 'implement');
-  if (workflow.history.length > 1 && !growing) {
+  if (isSized(workflow) && !growing) {
     refuse('size.fixed', `The task was sized ${workflow.size} at intake.`, 'Run the command without --size.');
   }
   workflow.size = size;

@@ -3,7 +3,7 @@ import { isWritingPhase, type Phase } from '../config/phases.ts';
 import { undecided } from '../delegation/acceptance.ts';
 import { stepsLine } from '../delegation/steps.ts';
 import { TRIVIAL } from '../evidence/sign-off.ts';
-import { isLive, phaseSince } from '../state/queries.ts';
+import { isLive, isSized, phaseSince } from '../state/queries.ts';
 import type { Question, Workflow } from '../state/schema.ts';
 import { ASK_THE_PERSON, type Hold } from './approvals.ts';
 import { deliveryObjection } from './delivery.ts';
@@ -56,7 +56,7 @@ export function nextStep(scene: Scene): Step {
       `Delegate the probes to agent-swarm:debugger, ${DELEGATE_WRITER}. \`swarm next\` undoes them and returns to explore.`,
     );
   }
-  const opening = OPENINGS[phase];
+  const opening = phase === 'intake' && isSized(workflow) ? `Run \`swarm next\`. ${NO_CHANGE}` : OPENINGS[phase];
   const merging = isWritingPhase(phase) && unfinishedMerge(workflow);
   if (opening && !pending && !merging && !hasBegun(workflow)) return say(opening);
   const hold = forwardHold(scene);

@@ -29,8 +29,8 @@ export function setPlan({ workflow, log }: OpenScene, given: string, steps?: Pla
   const wasApproved = workflow.approvals.design !== undefined;
   workflow.plan = { text, frozen: false, steps };
   for (const delegation of workflow.delegations) delegation.step = undefined;
-  // A reviewer signs off a change against its plan.
-  workflow.reviews = [];
+  // A review is of a change against its plan. A trivial task's plan passes no checkpoint, so it lifts no objection.
+  workflow.reviews = workflow.reviews.filter(({ approved }) => !approved && workflow.size === 'trivial');
   log({ event: 'decision', what: 'plan', detail: `${text.length} characters` });
   return lines('The plan is set.', wasApproved && 'The approval of the earlier plan does not cover it.');
 }

@@ -38,9 +38,13 @@ export async function resumeWorkflow(
   if (taken)
     throw new Refusal({ ...taken, next: 'Wait for it to finish, or begin anew in a worktree with `swarm start`.' });
   return updateWorkflow(elsewhere ? await moveWorkflow(found, sessionId, endAgents) : found, (workflow, log) => {
+    // The model gains no fresh counters by resuming what it is already running.
+    if (byPerson || elsewhere || workflow.status !== 'active') {
+      Object.assign(workflow, { person_turn: false, epoch: workflow.epoch + 1 });
+    }
     if (workflow.status === 'done') reopen({ ...sceneOf(workflow), log }, byPerson);
     noteTranscript(workflow, readClient(sessionId)?.transcript);
-    Object.assign(workflow, { status: 'active', person_turn: false, epoch: workflow.epoch + 1 });
+    workflow.status = 'active';
     log({ event: 'decision', what: 'resume', detail: elsewhere ? `from session ${found.session_id}` : '' });
     return workflow;
   });
@@ -59,10 +63,14 @@ function reopen({ workflow, config, evidence, log }: OpenScene, byPerson: boolea
   const edited = evidence.uncommitted().filter((path) => since.has(path));
   addToLedger(workflow.id, { kind: 'personal', paths: edited });
   const to = hasChanged(workflow) ? 'debug' : 'intake';
-  Object.assign(workflow, { phase: to, ended_at: undefined, guarded: false, rounds: 0, nudges: [] });
-  delete workflow.approvals.rounds;
+  // Ending with no change and reopening in the same turn is no fresh start.
+  if (byPerson || !workflow.guarded) {
+    Object.assign(workflow, { rounds: 0, nudges: [] });
+    delete workflow.approvals.rounds;
+  }
+  Object.assign(workflow, { phase: to, ended_at: undefined, guarded: false });
   // The person authorised one run, and that run is over.
-  workflow.autopilot = config.autopilot.enabled || (byPerson && workflow.autopilot);
+  workflow.autopilot &&= byPerson || config.autopilot.enabled;
   workflow.history.push({ phase: to, at: Date.now() });
   log({ event: 'phase', from: 'done', to });
 }

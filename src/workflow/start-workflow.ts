@@ -22,6 +22,7 @@ import { TERMINAL_SESSION } from './shared-checkout.ts';
 export interface Opening {
   task: string;
   size?: Size;
+  sized?: boolean;
   autopilot?: boolean;
   errand?: Workflow['errand'];
 }
@@ -51,6 +52,7 @@ export async function startWorkflow(
     session_id,
     task: opening.task,
     size: opening.size ?? 'simple',
+    sized: opening.sized,
     phase,
     status: 'active',
     autopilot: opening.autopilot || layers.config.autopilot.enabled,
@@ -73,7 +75,7 @@ export async function startWorkflow(
     ...(opening.errand && { errand: opening.errand, autopilot: false, gates: [] }),
   };
   const scene = sceneOf(workflow, layers.config);
-  claimBranch(scene);
+  claimBranch(scene, true);
   logEvent(id, { event: 'phase', from: null, to: phase });
   await placeWorkflow(workflow);
   const facts = lines(
