@@ -40,12 +40,7 @@ const OWNER = /(?:[\w.]|\((?:[^()\n]|\([^()\n]*\))*\))+$/;
 export function readInlineCode(source: string, interpreter: string, args: string[], outer: Scope): void {
   const scope = outer.fork();
   const code = new Code(source, !/^(?:py|perl|ruby|Rscript|rails|runner)/.test(interpreter), args, scope.line);
-  const functions = Object.entries(FUNCTIONS).map(([deed, names]) => `(?<${deed}>${names})`);
-  const calls = new RegExp(
-    `\\b(?:${functions.join('|')})(?:\\(| +(?!as )(?=["$\\w]))|\\.(${Object.keys({ ...METHODS, ...DIRECT_METHODS }).join('|')})\\(`,
-    'g',
-  );
-  for (const match of code.text.matchAll(calls)) {
+  for (const match of code.text.matchAll(callPattern())) {
     const [deed, name = ''] = Object.entries(match.groups ?? {}).find(([, found]) => found) ?? [];
     const expressions = code.listAt(match.index + match[0].length);
     const values: Values = (expression) => code.values(expression, match.index);
@@ -57,6 +52,15 @@ export function readInlineCode(source: string, interpreter: string, args: string
     const owner = (called in METHODS ? OWNER : MADE_PATH).exec(before)?.[0];
     if (method && owner && !values(owner)[0]?.startsWith(HOLE)) perform(method, [owner, ...expressions], values, scope);
   }
+}
+
+/** A call of a function, in a group named for its deed, or of a method, in the last group. */
+function callPattern(): RegExp {
+  const functions = Object.entries(FUNCTIONS).map(([deed, names]) => `(?<${deed}>${names})`);
+  const methods = Object.keys({ ...METHODS, ...DIRECT_METHODS });
+  // Perl and Ruby need no brackets round their arguments.
+  const opening = String.raw`\(| +(?!as )(?=["$\w])`;
+  return new RegExp(String.raw`\b(?:${functions.join('|')})(?:${opening})|\.(${methods.join('|')})\(`, 'g');
 }
 
 function perform(deed: Deed, expressions: string[], values: Values, scope: Scope): void {

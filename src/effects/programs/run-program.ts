@@ -74,19 +74,18 @@ export function runProgram([word, ...args]: string[], scope: Scope, input?: Inpu
   if (own) {
     scope.emit({ kind: 'own', program: own, args: args.map((arg) => (isShown(arg) ? arg : null)) });
     if (own === 'claude' && !onlyAsks) scope.unknown();
-  } else if (path.includes('/') && scope.content(path) !== HOLE)
+  } else if (path.includes('/') && scope.content(path) !== HOLE) {
     readScript(scope.content(path), [path, ...args], scope);
-  else if (known && (onlyAsks || isVersionFlag(known.name, args))) return HOLE;
-  else if (known) return readProgram(known.name, known.program, args, scope, input);
-  else if (!isShown(name)) scope.unknown();
-  else if (!onlyAsks || path.includes('/'))
-    readProgram(
-      INSTALLED.test(path) ? name : path,
-      STRANGER,
-      args.filter((arg) => arg !== '--help'),
-      scope,
-      input,
-    );
+  } else if (known) {
+    if (!onlyAsks && !isVersionFlag(known.name, args))
+      return readProgram(known.name, known.program, args, scope, input);
+  } else if (!isShown(name)) {
+    scope.unknown();
+  } else if (!onlyAsks || path.includes('/')) {
+    // A script may do its work whatever it is asked.
+    const words = args.filter((arg) => arg !== '--help');
+    readProgram(INSTALLED.test(path) ? name : path, STRANGER, words, scope, input);
+  }
   return HOLE;
 }
 
