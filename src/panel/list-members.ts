@@ -1,7 +1,6 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { isInstalled } from '../base/is-installed.ts';
 import { isConnected } from './idle-servers.ts';
-import { type Launch, launchOf } from './launch.ts';
+import { launchOf } from './launch.ts';
 import { MemberFailure } from './member-failure.ts';
 import { type Member, memberName } from './panel-config.ts';
 
@@ -28,19 +27,4 @@ export function listMembers(members: Member[], project: string): MemberListing[]
       return { ...listing, status: 'unavailable', error: error.message };
     }
   });
-}
-
-function isInstalled({ command, cwd, env }: Launch): boolean {
-  const folders = /[\\/]/.test(command) ? [''] : (env.PATH ?? env.Path ?? '').split(delimiter);
-  const endings = process.platform === 'win32' ? ['', '.exe'] : [''];
-  return folders.some((folder) => endings.some((ending) => isProgram(resolve(cwd, folder, command + ending))));
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
