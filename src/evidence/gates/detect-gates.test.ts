@@ -1,8 +1,12 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder, writeFiles } from '../../../test/harness/sandbox.ts';
 import { detectGates } from './detect-gates.ts';
+import { failureExcerpt } from './failure-excerpt.ts';
 
 const manifest = (scripts, more = {}) => ({ 'package.json': JSON.stringify({ scripts, ...more }) });
+
+const member = (folder, scripts) => ({ [`${folder}/package.json`]: JSON.stringify({ scripts }) });
+const FIXES = { lint: 'run-s lint:*', 'lint:code': 'eslint --fix', test: 'mocha' };
 
 function detect(files) {
   const root = scratchFolder();
@@ -27,6 +31,31 @@ test.each([
     ['npm run test:ci'],
   ],
   ['a fix mode one call away', manifest({ lint: 'npm run fix', fix: 'eslint --fix .' }), []],
+  [
+    'a fix mode in a member of the workspace',
+    {
+      ...manifest({ lint: 'turbo run lint', test: 'turbo run test' }, { workspaces: ['packages/*'] }),
+      ...member('packages/a', FIXES),
+    },
+    ['npm test'],
+  ],
+  [
+    "a fix mode in a member of pnpm's workspace",
+    {
+      ...manifest({ lint: 'pnpm -r lint' }),
+      'pnpm-workspace.yaml': "packages:\n  - 'apps/**'\n",
+      ...member('apps/web/a', FIXES),
+    },
+    [],
+  ],
+  [
+    'a fix mode in a package that is no member',
+    {
+      ...manifest({ lint: 'npm run lint --workspaces' }, { workspaces: { packages: ['packages/*'] } }),
+      ...member('examples/a', FIXES),
+    },
+    ['npm run lint'],
+  ],
   ['a script that runs another', manifest({ test: 'yarn lint && jest', lint: 'eslint .' }), ['npm test']],
   ['a pre-script', manifest({ pretest: 'run-s lint:*', test: 'ava', 'lint:types': 'tsc' }), ['npm test']],
   ['a check of everything', manifest({ check: 'npm run tsc && npm test', tsc: 'tsc', test: 'ava' }), ['npm run check']],
@@ -59,4 +88,30 @@ test.each([
 test('gates of one kind get different names', () => {
   const gates = detect({ ...manifest({ test: 'jest', lint: 'eslint .' }), 'Cargo.toml': '' });
   expect(gates.map(({ name }) => name)).toEqual(['lint', 'test-npm', 'test-cargo']);
+});
+
+test("a virtual environment stands in for a lockfile's manager that is not installed", () => {
+  vi.stubEnv('PATH', scratchFolder());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const gates = detect({ 'pytest.ini': '', 'uv.lock': '', '.venv/bin/python': '' });
+  expect(gates).toEqual([{ name: 'test', command: '.venv/bin/python -m pytest' }]);
+});
+
+test("an excerpt leaves out npm's account of which script failed", () => {
+  const npm = [
+    'Lifecycle script `lint` failed with error:',
+    'code 1',
+    'path /p',
+    'workspace a@1',
+    'location /p',
+    'command failed',
+  ];
+  const log = [
+    'a.ts',
+    '  1:1  error  unused',
+    'a:lint:',
+    ...npm.map((line) => `a:lint: npm error ${line}`),
+    'npm error Missing script',
+  ];
+  expect(failureExcerpt(log.join('\n'))).toBe('a.ts\n  1:1  error  unused\na:lint:\nnpm error Missing script');
 });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder, readText } from '../../base/files.ts';
+import { isInstalled } from '../../base/is-installed.ts';
 import type { Candidate } from './gate.ts';
 
 const PYTHON_SETTINGS = /^(?:pyproject\.toml|setup\.cfg|tox\.ini|Pipfile|.*requirements.*\.txt)$/;
@@ -34,10 +35,11 @@ function usesPytest(root: string): boolean {
 
 function pytestCommand(root: string): string {
   const has = (path: string): boolean => existsSync(join(root, path));
-  if (has('uv.lock')) return 'uv run pytest';
-  if (has('poetry.lock') || readText(join(root, 'pyproject.toml'))?.includes('[tool.poetry'))
-    return 'poetry run pytest';
-  if (has('Pipfile')) return 'pipenv run pytest';
+  const usesPoetry = has('poetry.lock') || readText(join(root, 'pyproject.toml'))?.includes('[tool.poetry');
+  const manager = (has('uv.lock') && 'uv') || (usesPoetry && 'poetry') || (has('Pipfile') && 'pipenv');
   const python = ['.venv/bin/python', 'venv/bin/python'].find(has);
+  // A lockfile shows what the maintainers use. This person may have made a plain virtual environment instead.
+  if (manager && (!python || isInstalled({ command: manager, cwd: root, env: process.env })))
+    return `${manager} run pytest`;
   return `${python ?? (process.platform === 'win32' ? 'python' : 'python3')} -m pytest`;
 }
