@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.ts';
 import { changeList, diffstat } from '../evidence/delegation-changes.ts';
 import { testConcerns } from '../evidence/gates/test-concerns.ts';
 import type { Evidence } from '../evidence/inspect.ts';
-import { failedGates } from '../evidence/sign-off.ts';
+import { failedGates, gateStanding, requiredGates } from '../evidence/sign-off.ts';
 import { delegationById, nameOf } from '../state/queries.ts';
 import { readReport } from '../state/reports.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
@@ -38,7 +38,7 @@ export function briefing(input: BriefingInput): string {
     !isOwnAgent(agent) && 'End with a short report: what you found or changed, as file:line, and what is left.',
     context !== 'minimal' && section('The whole task', clip(workflow.task, CAPS.finding)),
     showPlan
-      ? section('The plan', workflow.plan?.text)
+      ? section('The plan, which holds where it differs from the task', workflow.plan?.text)
       : needsPlan && workflow.plan && '`swarm plan show` prints the plan.',
     history(workflow, delegation),
     agent === 'reviewer' && !workflow.errand && reviewScope(workflow, evidence),
@@ -74,7 +74,8 @@ function history(workflow: Workflow, { repairs, continues }: Delegation): string
   );
 }
 
-function reviewScope(workflow: Workflow, { snapshots, tree, audit, changedSince }: Evidence): string {
+function reviewScope(workflow: Workflow, evidence: Evidence): string {
+  const { snapshots, tree, audit, changedSince } = evidence;
   const signed = workflow.reviews.findLast(({ approved }) => approved);
   const unreviewed = new Set(signed && changedSince(signed.tree));
   const changes = signed
@@ -87,7 +88,12 @@ function reviewScope(workflow: Workflow, { snapshots, tree, audit, changedSince 
       : `Review the change that \`swarm diff\` prints (${diffstat(changes)}):`,
     changeList(changes, 40),
     section('Check that these do not weaken the tests', concerns.join('\n')),
-    'The gates need no rerun. The last line of your report is "Verdict: approve" or "Verdict: changes".',
+    workflow.waived_gates.length > 0 &&
+      `The person waived these gates, so they vouch for nothing: ${listed(workflow.waived_gates)}.`,
+    requiredGates(workflow).length > 0 &&
+      gateStanding(workflow, evidence) === 'passed' &&
+      `These gates passed on this tree, and need no rerun: ${listed(requiredGates(workflow).map(({ command }) => command))}.`,
+    'The last line of your report is "Verdict: approve" or "Verdict: changes".',
   );
 }
 

@@ -1,7 +1,9 @@
 import { compact, lines, listed } from '../base/text.ts';
+import { isWritingPhase } from '../config/phases.ts';
 import { changeList, delegationChanges, diffstat } from '../evidence/delegation-changes.ts';
-import { nameOf } from '../state/queries.ts';
+import { liveWriters, nameOf } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
+import { decisionStep, undecided } from './acceptance.ts';
 import { CAUSES } from './limits.ts';
 import { tokensSpent } from './meter.ts';
 
@@ -21,4 +23,18 @@ export function handover(workflow: Workflow, delegation: Delegation): string {
     changeList(changes),
     unseen.length > 0 && `No hook saw it write ${listed(unseen)}; a script or the person did.`,
   );
+}
+
+/** What to do about finished work. Complete work is accepted all at once, in the call that moves on. */
+export function handoverStep(workflow: Workflow, delegation: Delegation): string {
+  const waiting = undecided(workflow);
+  const movesOn = isWritingPhase(workflow.phase) && !workflow.errand && !workflow.bug_hunt;
+  if (!movesOn || waiting.some(({ status, rejection }) => status !== 'completed' || rejection))
+    return decisionStep(delegation);
+  const { id } = delegation;
+  const judge = `\`swarm diff ${id}\` shows its change, and \`swarm reject ${id} --reason "<why>"\` sends it back.`;
+  const writers = liveWriters(workflow).map(nameOf);
+  if (writers.length > 0) return `${judge} Acceptance can wait for ${listed(writers)}, still writing.`;
+  const accept = `swarm accept ${waiting.map((one) => one.id).join(' ')}`;
+  return `${judge} If the work is right, run \`${accept} && swarm next\`; leave out \`swarm next\` if more is to be delegated.`;
 }

@@ -2,8 +2,8 @@ import { lines } from '../base/text.ts';
 import type { AgentNews } from '../client/agent-news.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
-import { decisionStep, undecided } from '../delegation/acceptance.ts';
-import { handover } from '../delegation/handover.ts';
+import { undecided } from '../delegation/acceptance.ts';
+import { handover, handoverStep } from '../delegation/handover.ts';
 import { applyNews } from '../delegation/lifecycle.ts';
 import { verdictIn } from '../evidence/sign-off.ts';
 import { isLive, lineage, nameOf } from '../state/queries.ts';
@@ -45,7 +45,7 @@ function report(scene: OpenScene, delegation: Delegation): string {
     return `[agent-swarm] ${nameOf(delegation)} has reported, but agents that it started are still at work. Wait for them.`;
   const facts = `[agent-swarm] ${handover(workflow, delegation)}`;
   if (parent || workflow.status !== 'active' || (workflow.errand && agent === 'reviewer')) return facts;
-  if (undecided(workflow).includes(delegation)) return lines(facts, decisionStep(delegation));
+  if (undecided(workflow).includes(delegation)) return lines(facts, handoverStep(workflow, delegation));
   if (status === 'partial')
     return lines(facts, `To carry its work on, delegate again with a \`Continue: ${id}\` line.`);
   if (agent !== 'reviewer') return facts;

@@ -1,11 +1,13 @@
 import type { Objection } from '../base/refusal.ts';
 import { listed } from '../base/text.ts';
 import type { Gate } from '../config/schema.ts';
+import { pathsOf } from '../state/ledger.ts';
 import type { Workflow } from '../state/schema.ts';
 import type { Evidence } from './inspect.ts';
 
 export const TRIVIAL = { files: 2, lines: 30 };
 
+const COMMAND_NOT_FOUND = 127;
 const WAIVE = 'If it was red before this work, ask the person for /agent-swarm:waive.';
 
 export function requiredGates({ gates, waived_gates }: Workflow): Gate[] {
@@ -32,14 +34,31 @@ export function gatesObjection(workflow: Workflow, evidence: Evidence): Objectio
   const standing = gateStanding(workflow, evidence);
   if (standing === 'passed') return undefined;
   if (standing === 'stale') {
-    const reason = workflow.gate_run ? 'Files have changed since the gates ran.' : 'The gates have not run yet.';
+    const outdated = workflow.gate_run && !evidence.isCurrent(workflow.gate_run.tree);
+    const reason = outdated ? 'Files have changed since the gates ran.' : 'The gates have not run yet.';
     return { rule: 'gates.stale', reason, next: 'Run `swarm gate`.' };
   }
+  const failed = failedGates(workflow);
+  const results = workflow.gate_run?.results.filter(({ name }) => failed.includes(name)) ?? [];
+  const theirs = personalFilesIn(results.map(({ excerpt }) => excerpt).join('\n'), evidence);
+  const blame =
+    theirs.length > 0
+      ? ` Their output names the person's own uncommitted work, which is not yours to fix: ${listed(theirs)}.`
+      : '';
   return {
     rule: 'gates.failed',
-    reason: `These gates failed: ${listed(failedGates(workflow))}.`,
-    next: `Run \`swarm phase debug\` and delegate the fix, or \`swarm gate\` if the cause lay outside the files. ${WAIVE}`,
+    reason: `These gates failed: ${listed(failed)}.${blame}`,
+    next: results.every(({ exit_code }) => exit_code === COMMAND_NOT_FOUND)
+      ? "A command was not found. Install the project's dependencies and run `swarm gate`, or ask the person for /agent-swarm:gates <command>. If the change broke it, run `swarm phase debug`."
+      : `Run \`swarm phase debug\` and delegate the fix, or \`swarm gate\` if the cause lay outside the files. ${WAIVE}`,
   };
+}
+
+function personalFilesIn(output: string, evidence: Evidence): string[] {
+  const words = output.split(/[\s:()'"]+/);
+  return [...pathsOf(evidence.ledger(), 'personal')]
+    .filter((path) => words.some((word) => word === path || word.endsWith(`/${path}`)))
+    .filter((path) => !evidence.audit().changes.some((change) => change.path === path));
 }
 
 export function outgrewTrivial({ size }: Workflow, evidence: Evidence): boolean {

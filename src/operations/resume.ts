@@ -6,6 +6,7 @@ import { capsule } from '../workflow/capsule.ts';
 import { resumeWorkflow } from '../workflow/resume-workflow.ts';
 import { sceneOf } from '../workflow/scene.ts';
 import { defineOperation, described } from './operation.ts';
+import { sandboxHint } from './sandbox-hint.ts';
 import { replyAfter } from './workflow-reply.ts';
 
 export default defineOperation({
@@ -24,6 +25,9 @@ export default defineOperation({
       branch !== currentBranch(project) &&
       hasBranch(project, branch) &&
       `The checkout has left its branch; \`git switch ${shellWord(branch)}\` goes back.`;
-    return replyAfter(workflow, lines(capsule(workflow), elsewhere, autopilot && autopilotGrant(sceneOf(workflow))));
+    return replyAfter(
+      workflow,
+      lines(capsule(workflow), elsewhere, autopilot && autopilotGrant(sceneOf(workflow)), sandboxHint(project)),
+    );
   },
 });

@@ -10,6 +10,7 @@ import { setSize } from '../workflow/move.ts';
 import { startWorkflow } from '../workflow/start-workflow.ts';
 import { flag, size, storedText } from './fields.ts';
 import { defineOperation } from './operation.ts';
+import { sandboxHint } from './sandbox-hint.ts';
 import { changeAndReply, replyAfter } from './workflow-reply.ts';
 
 export default defineOperation({
@@ -53,7 +54,13 @@ export default defineOperation({
     }
     const { workflow, facts } = await startWorkflow({ ...opening, sized }, caller);
     const adrift = !caller.sessionId && 'No session drives it yet: type /agent-swarm:resume in Claude Code.';
-    const message = lines('Workflow started. Phase: intake.', adrift, facts, inventoryLines(workflow.project));
+    const message = lines(
+      'Workflow started. Phase: intake.',
+      adrift,
+      facts,
+      inventoryLines(workflow.project),
+      sandboxHint(workflow.project),
+    );
     return replyAfter(workflow, { message, data: { id: workflow.id, session: workflow.session_id } });
   },
 });

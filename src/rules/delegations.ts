@@ -2,13 +2,14 @@ import { compact, listed } from '../base/text.ts';
 import { AGENT_PREFIX, phaseSettings } from '../config/agent-settings.ts';
 import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
 import { tokensOf } from '../delegation/meter.ts';
-import { ANY_PHASE_AGENTS, isOwnAgent } from '../delegation/roles.ts';
+import { ANY_PHASE_AGENTS, isOwnAgent, roleOf } from '../delegation/roles.ts';
 import { stepObjection } from '../delegation/steps.ts';
 import { currentReview, gatesObjection, reviewObjection } from '../evidence/sign-off.ts';
 import { delegationById, isLive, nameOf } from '../state/queries.ts';
 import { type Delegation, PRIORITIES } from '../state/schema.ts';
 import { awaitPerson, type Hold } from '../workflow/approvals.ts';
 import { auditObjection, roundsHold } from '../workflow/holds.ts';
+import { nextStep } from '../workflow/next-step.ts';
 import type { Scene } from '../workflow/scene.ts';
 import { checkoutObjection } from '../workflow/shared-checkout.ts';
 import { deny, type Surroundings, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
@@ -47,15 +48,19 @@ function resolvesConflicts({ scene, around }: Call, { zone }: Delegation): boole
   return zone.every((glob) => scene.evidence.dirty().some(({ path, conflicted }) => conflicted && path === glob));
 }
 
-function wrongPhase({ workflow: { phase }, config }: Scene, { agent }: Delegation): Hold | undefined {
+function wrongPhase(scene: Scene, { agent }: Delegation): Hold | undefined {
+  const { config } = scene;
+  const { phase } = scene.workflow;
   const allowed = [...phaseSettings(config, phase).agents, ...ANY_PHASE_AGENTS].map((name) =>
     name.replace(AGENT_PREFIX, ''),
   );
   if (!isOwnAgent(agent) || allowed.includes(agent)) return undefined;
+  const isLate = roleOf(agent) === 'writer' && (phase === 'review' || phase === 'git');
+  const home = agent === 'debugger' ? 'debug' : 'implement';
   return {
     rule: 'phase.agent',
-    reason: `${agent} does not run in ${phase}, whose agents are ${listed(allowed)}.`,
-    next: 'Use one of those, or run `swarm status` for the way forward.',
+    reason: `${agent} does not run in ${phase}, whose agents are ${listed(allowed.map((name) => (isOwnAgent(name) ? AGENT_PREFIX + name : name)))}.`,
+    next: isLate ? `To change more, run \`swarm phase ${home}\` and delegate there.` : nextStep(scene).text,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Objection } from '../base/refusal.ts';
 import { listed, shellWord } from '../base/text.ts';
 import { currentBranch, findCheckout, isPushed, pushRemote } from '../git/repository.ts';
+import { ASK_THE_PERSON } from './approvals.ts';
 import { ownBranchName } from './autopilot.ts';
 import { commitStep, nestedWork } from './commit-command.ts';
 import type { Scene } from './scene.ts';
@@ -30,12 +31,18 @@ export function deliveryObjection(scene: Scene): Objection | undefined {
     };
   }
   const nested = nestedWork(scene);
-  const then = push ? `, then in a call of its own \`${push}\`. ${FINISH}` : `. ${FINISH}`;
   return {
     rule: 'git.uncommitted',
     reason: `The change has passed its checks and is not committed${nested[0] ? `; part of it is in the nested repository ${listed(nested)}` : ''}.`,
-    next: `${commitStep(scene)}${nested[0] ? ', then `swarm status`.' : then} If the person wants no commit, run \`swarm phase done\`.`,
+    next: `${commitStep(scene)}${nested[0] ? ', then `swarm status`.' : afterCommit(scene, push)} If the person wants no commit, run \`swarm phase done\`.`,
   };
+}
+
+function afterCommit({ workflow, config }: Scene, push: string | undefined): string {
+  if (!push) return `. ${FINISH}`;
+  if (config.checkpoints.git && !workflow.autopilot)
+    return `. The push then needs the person's approval. ${ASK_THE_PERSON}`;
+  return `, then in a call of its own \`${push}\`. ${FINISH}`;
 }
 
 /** How the present commit is pushed, as a sentence. */

@@ -67,7 +67,7 @@ export function gitSummary(scene: Scene): string {
       .slice(0, 10)
       .map((concern) => `Tests: ${concern}`),
     panelFindings(scene),
-    `Tokens: ${compact(tokensOf(workflow, delegations))} in ${counted(delegations.length, 'delegation')}`,
+    `Tokens: ${compact(tokensOf(workflow, delegations))} in ${counted(named(({ status }) => status !== 'cancelled').length, 'delegation')}`,
   );
 }
 

@@ -1,5 +1,5 @@
 import { lines } from '../base/text.ts';
-import { isWritingPhase, type Phase } from '../config/phases.ts';
+import { comesBefore, isWritingPhase, type Phase } from '../config/phases.ts';
 import { undecided } from '../delegation/acceptance.ts';
 import { stepsLine } from '../delegation/steps.ts';
 import { TRIVIAL } from '../evidence/sign-off.ts';
@@ -8,19 +8,19 @@ import type { Question, Workflow } from '../state/schema.ts';
 import { ASK_THE_PERSON, type Hold } from './approvals.ts';
 import { deliveryObjection } from './delivery.ts';
 import { ERRAND_STEP } from './errand.ts';
-import { holdOnMove, successors, unfinishedMerge } from './holds.ts';
+import { holdOnMove, SET_PLAN, successors, unfinishedMerge } from './holds.ts';
 import type { Scene } from './scene.ts';
 
 const DELEGATE_WRITER = 'with a line such as `Write-zone: src/auth/**, test/auth.test.ts` in its prompt';
 const ACCEPT = 'When the work is right, run `swarm accept --all && swarm next`.';
-const NO_CHANGE = 'If it needs no change, answer and run `swarm phase done --no-change`.';
+const NO_CHANGE = 'If it needs no change, run `swarm phase done --no-change` once you have the answer.';
 
 /** What to do in a phase where nothing has been done yet. */
 const OPENINGS: Partial<Record<Phase, string>> = {
   intake: `Size the task with \`swarm next --size trivial|simple|complex\`. Trivial is up to ${TRIVIAL.files} files and ${TRIVIAL.lines} lines, and goes straight to implement. For outside knowledge first, run \`swarm phase research\`. ${NO_CHANGE}`,
   research: 'Delegate the open questions to agent-swarm:researcher, then run `swarm next`.',
   explore:
-    'Have agent-swarm:explorer find the code involved, then run `swarm next`. For debug prints, `swarm phase debug` allows edits that are undone afterwards.',
+    'Have agent-swarm:explorer find the code involved, unless you know it already, then run `swarm next`. For debug prints, `swarm phase debug` allows edits that are undone afterwards.',
   implement: `Delegate to agent-swarm:implementer, ${DELEGATE_WRITER}. Agents with separate zones run in parallel. ${ACCEPT}`,
   debug: `Delegate the fix to agent-swarm:debugger, ${DELEGATE_WRITER}. ${ACCEPT}`,
 };
@@ -48,6 +48,7 @@ export function nextStep(scene: Scene): Step {
   if (status === 'paused') return say('The workflow is paused. The person resumes it with /agent-swarm:resume.');
   if (status === 'stopped') return say('The workflow was stopped. /agent-swarm:orchestrate begins another.');
   if (workflow.errand) return say(ERRAND_STEP);
+  if (status === 'done' && workflow.guarded) return say('Give the person your answer.');
   if (status === 'done')
     return say('Tell the person what was done. If CI fails later, `swarm resume` reopens the work.');
   if (pending && pending.topic !== phase) return { hold: pendingHold(pending), text: ASK_THE_PERSON };
@@ -66,11 +67,20 @@ export function nextStep(scene: Scene): Step {
       'Nothing has changed. If the task needs no change, `swarm next` finishes; otherwise run `swarm phase implement`.',
     );
   }
+  if (cameBackToDesign(workflow))
+    return say(`\`swarm next\` goes on with the stored plan. Is there a new one? ${SET_PLAN}`);
   return say(isWritingPhase(phase) ? 'Delegate what remains, or run `swarm next`.' : 'Run `swarm next`.');
 }
 
 function pendingHold(question: Question): Hold {
   return { rule: 'person.pending', reason: question.summary, next: ASK_THE_PERSON, question };
+}
+
+/** The earlier approval still stands, so nothing holds the way on, though the plan is most likely about to change. */
+function cameBackToDesign(workflow: Workflow): boolean {
+  const { phase, history, approvals } = workflow;
+  const from = history.at(-2)?.phase ?? phase;
+  return phase === 'design' && comesBefore(phase, from) && (approvals.design?.at ?? 0) < phaseSince(workflow);
 }
 
 function hasBegun(workflow: Workflow): boolean {

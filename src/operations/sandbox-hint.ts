@@ -1,0 +1,11 @@
+import { OWN_SERVER } from '../effects/read-mcp-tool.ts';
+import { Survey } from '../inventory/survey.ts';
+import { checkSandbox } from '../setup/doctor/check-client-settings.ts';
+
+/** Spares the model the failed command from which it would otherwise learn this. */
+export function sandboxHint(project: string): string | false {
+  return (
+    checkSandbox(new Survey(project)).status !== 'ok' &&
+    `The Bash sandbox keeps \`swarm\` from saving. Give each of its commands to the tool ${OWN_SERVER}workflow instead, one a call.`
+  );
+}

@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { agent, ask, bash } from '../../test/harness/calls.ts';
+import { Driver } from '../../test/harness/driver.ts';
+import { follow, gated, toGit } from '../../test/harness/real-work.ts';
+import { writeFiles } from '../../test/harness/sandbox.ts';
+
+test('parallel work is accepted in one call, which the last handover gives', async () => {
+  const driver = await new Driver().toImplement();
+  const first = await driver.delegate('implementer', 'Write-zone: a.ts');
+  const second = await driver.delegate('implementer', 'Write-zone: b.ts');
+  await first.write({ 'a.ts': 'a\n' });
+  await second.write({ 'b.ts': 'b\n' });
+  expect((await first.finish()).text).toMatch(/Acceptance can wait for implementer d2, still writing\.$/);
+  expect((await second.finish()).text).toContain('`swarm accept d1 d2 && swarm next`');
+});
+
+test('the commit step leads to the question, not to a push that would be refused', async () => {
+  const driver = await gated().toImplement();
+  await driver.implement({ 'src/app.ts': 'agent\n' });
+  const { text } = await toGit(driver);
+  expect(text).toMatch(/git commit.*Call AskUserQuestion/);
+  expect(text).not.toContain('git push');
+  await follow(driver);
+  expect(JSON.stringify(await driver.call(ask()))).toContain('Commits to publish: 1');
+});
+
+test('a task that needed no change ends with the answer', async () => {
+  const driver = new Driver();
+  await driver.type('orchestrate', 'what does it export?');
+  expect((await driver.swarm('phase done --no-change')).text).toMatch(/Next: Give the person your answer\.$/);
+});
+
+test('going back to design says how to store another plan', async () => {
+  const driver = await new Driver().toImplement('simple');
+  expect((await driver.swarm('phase design')).text).toContain('swarm plan set');
+  await driver.setPlan('Another plan.');
+  expect((await driver.type('approve')).text).toContain('Next: Run `swarm next`.');
+});
+
+test('an agent that is started too early is refused with the step to take', async () => {
+  const driver = new Driver();
+  await driver.type('orchestrate', 'fix it');
+  const { text } = await driver.call(agent('implementer', 'Write-zone: src/**'));
+  expect(text).toMatch(/are agent-swarm:explorer.*\nSize the task with/);
+});
+
+test.each([
+  ['no-such-program-here', /failed: test\.\nNext: A command was not found/],
+  ['echo "$PWD/README.md:1 is bad"; false', /own uncommitted work, which is not yours to fix: README\.md\.\n/],
+  ['echo src/app.ts:1 is bad; false', /failed: test\.\nNext: Run `swarm phase debug`/],
+])('the failed gate `%s` is put down to its cause', async (command, step) => {
+  const driver = new Driver();
+  driver.box.configure({ gates: [{ name: 'test', command }] }).write({ 'README.md': 'mine\n' });
+  await driver.toImplement();
+  await driver.implement({ 'src/app.ts': 'agent\n' });
+  expect((await toGit(driver)).text).toMatch(step);
+});
+
+test('the reviewer is not told that a waived gate passed', async () => {
+  const driver = await gated().toImplement('simple');
+  await driver.implement({ 'src/app.ts': 'agent\n' });
+  await driver.type('waive', 'test');
+  await driver.swarm('accept --all');
+  await driver.swarm('next');
+  const briefed = JSON.stringify(await driver.call(agent('reviewer', 'Review it.')));
+  expect(briefed).toContain('waived these gates, so they vouch for nothing: test.');
+  expect(briefed).not.toContain('no rerun');
+});
+
+test('under the Bash sandbox the start names the tool to use', async () => {
+  const driver = new Driver();
+  writeFiles(driver.box.home, { '.claude/settings.json': '{"sandbox":{"enabled":true}}' });
+  expect((await driver.type('orchestrate', 'fix it')).text).toContain('mcp__plugin_agent-swarm_swarm__workflow');
+});
+
+test('bookkeeping needs no prompt after a cd or before a tail', async () => {
+  const driver = new Driver();
+  await driver.type('orchestrate', 'fix it');
+  expect((await driver.call(bash('cd src && swarm next --size trivial 2>&1 | tail -5'))).decision).toBe('allow');
+});
