@@ -5,7 +5,7 @@ import type { HookReply } from '../client/hook-reply.ts';
 import { undecided } from '../delegation/acceptance.ts';
 import { handover, handoverStep } from '../delegation/handover.ts';
 import { applyNews } from '../delegation/lifecycle.ts';
-import { verdictIn } from '../evidence/sign-off.ts';
+import { verdictIn } from '../evidence/verdict.ts';
 import { isLive, lineage, nameOf } from '../state/queries.ts';
 import { readReport } from '../state/reports.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
