@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { printable, shellWord } from '../../src/base/text.ts';
 import { toWire } from '../../src/client/hook-reply.ts';
 import { workflowDir } from '../../src/state/paths.ts';
-import { bash, write } from '../harness/calls.ts';
+import { ask, bash, write } from '../harness/calls.ts';
 import { Driver } from '../harness/driver.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
@@ -38,8 +38,9 @@ function watched(files = {}) {
   const [event, swarm] = [driver.event.bind(driver), driver.swarm.bind(driver)];
   driver.event = async (name, fields) => {
     const answer = await event(name, fields);
-    // A call's description goes back to the client as the model gave it.
-    const wire = toWire(name, { ...answer, input: answer.input && { ...answer.input, description: '' } });
+    // A call's description, and the prompt that follows the briefing, go on as their author gave them.
+    const [prompt] = String(answer.input?.prompt).split('</swarm-briefing>');
+    const wire = toWire(name, { ...answer, input: { ...answer.input, description: '', prompt } });
     JSON.stringify(wire, (_, value) => (typeof value === 'string' ? check(value) : value));
     return answer;
   };
@@ -108,6 +109,26 @@ test('awkward text stays text through a whole workflow, whose suggested commit w
     await driver.swarm(command);
   expect(faults).toEqual([]);
   expect(readdirSync(box.repo)).not.toContain('ran');
+});
+
+test('awkward text stays text through the delegation tools and the design checkpoint', async () => {
+  const { driver, faults } = watched();
+  const run = async (...args) => expect(await driver.swarm(args)).toMatchObject({ rule: undefined });
+  await run('force-delegation', '--target-agent', 'implementer', '--', TEXT);
+  const writer = await driver.delegate('implementer', 'Write-zone: **\nToken-budget: 1000', { description: TEXT });
+  await writer.write(filled('x\n'));
+  await writer.call(bash('ls'), { input_tokens: 5000, output_tokens: 10 });
+  await writer.finish(TEXT);
+  for (const command of ['delegation-status', 'delegation-metrics', 'status', 'log']) await run(command);
+  await run('recover', 'd1');
+  await driver.event('Stop');
+  await run('start', '--', TEXT);
+  await run('phase', 'explore');
+  await run('phase', 'design');
+  await driver.setPlan(TEXT);
+  await driver.swarm('next');
+  await driver.call(ask());
+  expect(faults).toEqual([]);
 });
 
 test.each([[NAMES.slice(0, 5)], [NAMES.slice(5)]])('the suggested widening of a zone takes in %j', async (names) => {
