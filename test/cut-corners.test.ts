@@ -44,6 +44,14 @@ test('a resumed reviewer that gives no new report does not sign off new content 
   expect((await driver.swarm('phase git')).rule).toBe('review.stale');
 });
 
+test('a reviewer that takes its approval back with no tool call is heard', async () => {
+  const driver = await inReview();
+  const reviewer = await driver.delegate('reviewer', '');
+  await reviewer.finish('Verdict: approve');
+  await reviewer.finish('Verdict: changes');
+  expect((await driver.swarm('phase git')).rule).toBe('review.changes');
+});
+
 test('a reviewer resumed by a message waits for the gates and the rounds as a new one does', async () => {
   const driver = await inReview('simple', { limits: { review_rounds: 1 } });
   const reviewer = await driver.delegate('reviewer', '');

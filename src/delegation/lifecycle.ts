@@ -38,8 +38,17 @@ export function applyNews(workflow: Workflow, news: AgentNews, transcript: strin
   if (report && (isLive(delegation) || !readReport(workflow.id, delegation.id))) {
     saveReport(workflow.id, delegation.id, report);
   }
+  if (report && !isLive(delegation)) hearLateObjection(workflow, delegation, report);
   endDelegation(workflow, delegation, state === 'interrupted', log);
   return delegation;
+}
+
+/** A reviewer may go on with no tool call, after a message or another plugin's hook, and think better of its verdict. */
+function hearLateObjection(workflow: Workflow, { id, agent, before }: Delegation, report: string): void {
+  if (agent !== 'reviewer' || !before || verdictIn(report) !== false) return;
+  if (workflow.reviews.some(({ by, tree, approved }) => by === id && tree === before && !approved)) return;
+  saveReport(workflow.id, id, report);
+  workflow.reviews.push({ tree: before, approved: false, by: id });
 }
 
 /**
