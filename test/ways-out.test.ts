@@ -315,7 +315,7 @@ test.each(Object.keys(REFUSALS))('each step that %s suggests is itself allowed',
       expect([call, decision]).toEqual([call, expect.stringMatching(/none|allow/)]);
   }
   const [program, ...args] = parseArgsStringToArgv(calls[0]?.input.command ?? '');
-  const comesSecond = /^(Delegate to|Call EnterWorktree).* run `swarm next`/.test(next);
+  const comesSecond = /^(Delegate to|Call EnterWorktree).* run `(swarm accept --all && )?swarm next`/.test(next);
   if (program !== 'swarm' || args[0] === 'resume' || comesSecond) return;
   expect([undefined, 'checkpoint.pending']).toContain((await driver.swarm(args)).rule);
 });

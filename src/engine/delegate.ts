@@ -6,6 +6,7 @@ import { fulfilForced } from '../delegation/forced.ts';
 import { propose } from '../delegation/prepare.ts';
 import { setOthersAside } from '../evidence/baseline.ts';
 import { toolHint } from '../inventory/hints.ts';
+import { sandboxHint } from '../operations/sandbox-hint.ts';
 import { QUEUE_MS } from '../rules/delegations.ts';
 import { judge } from '../rules/judge.ts';
 import type { WorkflowSituation } from '../rules/situation.ts';
@@ -34,7 +35,8 @@ export async function delegate(event: HookEvent, outside: WorkflowSituation): Pr
     }
     if (zone.length > 0) setOthersAside(workflow, evidence);
     if (zone.length > 0 || agent === 'reviewer') delegation.before = evidence.tree();
-    const text = briefing({ ...scene, ...proposal, toolHint: toolHint(event.project_dir, agent) });
+    const hints = lines(toolHint(event.project_dir, agent), agent === 'reviewer' && sandboxHint(event.project_dir));
+    const text = briefing({ ...scene, ...proposal, toolHint: hints });
     workflow.delegations.push(delegation);
     noteTranscript(workflow, transcript);
     log({ event: 'delegated', delegation: id, agent, zone, token_budget });

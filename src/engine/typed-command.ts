@@ -35,7 +35,9 @@ export async function onTypedCommand(event: HookEvent): Promise<HookReply> {
     );
   }
   const { text } = await perform(operation, input, personAt(event, session));
-  if (ANSWERED.includes(name)) return { block: answerFor(name, input, text), answered: true };
+  // Claude reads the answer too, and must not take it for news of its own workflow.
+  const whose = session !== event.session_id && `In another session, ${oneLine(session)}:`;
+  if (ANSWERED.includes(name)) return { block: lines(whose, answerFor(name, input, text)), answered: true };
   return {
     context: `[agent-swarm] ${text}`,
     notice: name === 'resume' ? resumed(session) : text.replace(/\nNext: .*$/, ''),

@@ -67,14 +67,25 @@ test('the reviewer is not told that a waived gate passed', async () => {
   expect(briefed).not.toContain('no rerun');
 });
 
-test('under the Bash sandbox the start names the tool to use', async () => {
+test("under the Bash sandbox the start and the reviewer's briefing name the tool to use", async () => {
   const driver = new Driver();
   writeFiles(driver.box.home, { '.claude/settings.json': '{"sandbox":{"enabled":true}}' });
   expect((await driver.type('orchestrate', 'fix it')).text).toContain('mcp__plugin_agent-swarm_swarm__workflow');
+  await driver.swarm('next --size trivial');
+  await driver.swarm('next');
+  expect(JSON.stringify(await driver.call(agent('reviewer', 'Review it.')))).toContain('swarm__workflow');
 });
 
 test('bookkeeping needs no prompt after a cd or before a tail', async () => {
   const driver = new Driver();
   await driver.type('orchestrate', 'fix it');
   expect((await driver.call(bash('cd src && swarm next --size trivial 2>&1 | tail -5'))).decision).toBe('allow');
+});
+
+test('a checkout that another workflow holds is told of at the start, with a way to end that one', async () => {
+  const first = await new Driver().toImplement();
+  const second = new Driver(first.box);
+  const { notice } = await second.type('orchestrate', 'another task');
+  const [, session] = /changing this checkout.*agent-swarm:stop (--session [\w-]+)/.exec(notice);
+  expect((await second.type('stop', session)).block).toMatch(/^In another session.*\nThe workflow is stopped/);
 });

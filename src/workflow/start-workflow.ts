@@ -17,7 +17,7 @@ import { gatesLine } from './checkpoints.ts';
 import type { Whereabouts } from './find-workflow.ts';
 import { isTooWide, projectRoot } from './project-root.ts';
 import { sceneOf } from './scene.ts';
-import { TERMINAL_SESSION } from './shared-checkout.ts';
+import { checkoutObjection, TERMINAL_SESSION } from './shared-checkout.ts';
 
 export interface Opening {
   task: string;
@@ -78,8 +78,10 @@ export async function startWorkflow(
   claimBranch(scene, true);
   logEvent(id, { event: 'phase', from: null, to: phase });
   await placeWorkflow(workflow);
+  const taken = checkoutObjection(workflow);
   const facts = lines(
     !findCheckout(project) && 'This folder is no git repository, so the workflow ends without a commit.',
+    taken && `${taken.reason} Before this one can write: ${taken.next}`,
     gatesLine(workflow),
     projectFacts(layers),
     workflow.autopilot && autopilotGrant(scene),
