@@ -75,7 +75,9 @@ export async function perform<Input extends z.ZodMiniObject, Data>(
     refuse(
       'person.only',
       'Only the person can decide this, and the call did not come from them.',
-      'They can type the matching /agent-swarm: command, or run this in an interactive terminal of their own.',
+      access === 'owner'
+        ? 'They can run this in a terminal of their own.'
+        : 'They can type the matching /agent-swarm: command, or run this in an interactive terminal of their own.',
     );
   }
   return operation.run(input, caller);

@@ -97,7 +97,7 @@ test("a virtual environment stands in for a lockfile's manager that is not insta
   expect(gates).toEqual([{ name: 'test', command: '.venv/bin/python -m pytest' }]);
 });
 
-test("an excerpt leaves out npm's account of which script failed", () => {
+test("an excerpt leaves out npm's boilerplate and others' stack frames, also behind a task runner's prefix", () => {
   const npm = [
     'Lifecycle script `lint` failed with error:',
     'code 1',
@@ -110,6 +110,7 @@ test("an excerpt leaves out npm's account of which script failed", () => {
     'a.ts',
     '  1:1  error  unused',
     'a:lint:',
+    'a:lint:     at require (node:internal/modules/helpers:182:18)',
     ...npm.map((line) => `a:lint: npm error ${line}`),
     'npm error Missing script',
   ];

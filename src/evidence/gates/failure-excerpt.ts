@@ -17,7 +17,7 @@ const SIGNS = [
 ];
 
 const NOISE =
-  /^\s*$|^\s*(?:at |❯ )?\S*(?: \S+)? ?\(?(?:node:|\S*node_modules\/)\S*:\d+\)?$|^(?:\S+: )?npm (?:error|ERR!) (?:A complete log|Lifecycle script|code \d|path |workspace |location |command failed)/;
+  /^\s*$|^\s*(?:at |❯ )?\S*(?: \S+)? ?\(?(?:node:|\S*node_modules\/)\S*:\d+\)?$|^\S+: +at .*(?:node:|node_modules\/)|^(?:\S+: )?npm (?:error|ERR!) (?:A complete log|Lifecycle script|code \d|path |workspace |location |command failed)/;
 
 /** The few lines of a log that show why it failed: the first failure, and the closing summary. */
 export function failureExcerpt(log: string): string {
