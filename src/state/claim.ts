@@ -1,5 +1,5 @@
 import { mkdtempSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { listFolder, writtenAt } from '../base/files.ts';
 import { isRunning } from '../base/is-running.ts';
 
@@ -11,23 +11,33 @@ const PREFIX = 'holder-';
 /** A process id can be reused, so no claim outlasts the time that the client gives a hook. */
 const LONGEST_MS = 300_000;
 
-/** Claims a folder and gives the place for drafts, or else the process that is still at work there. */
-export function claim(folder: string): { drafts: string } | { rival: number } {
-  const drafts = mkdtempSync(join(folder, `${PREFIX}${process.pid}-`));
-  for (const name of listFolder(folder)) {
-    const other = join(folder, name);
-    if (!name.startsWith(PREFIX) || other === drafts) continue;
-    const rival = Number.parseInt(name.slice(PREFIX.length), 10);
-    const since = writtenAt(other) ?? 0;
-    if (Date.now() - since < LONGEST_MS && isRunning(rival)) {
-      dropClaim(drafts);
-      return { rival };
-    }
-    dropClaim(other);
-  }
-  return { drafts };
+/** The claim of a process that is still at work in a folder. */
+export function liveClaim(folder: string): string | undefined {
+  return claimsIn(folder).find(isLive);
+}
+
+/** Claims a folder and gives the place for drafts, unless another process is still at work there. */
+export function claim(folder: string): string | undefined {
+  const own = mkdtempSync(join(folder, `${PREFIX}${process.pid}-`));
+  const others = claimsIn(folder).filter((other) => other !== own);
+  const taken = others.some(isLive);
+  for (const dropped of taken ? [own] : others) dropClaim(dropped);
+  return taken ? undefined : own;
 }
 
 export function dropClaim(drafts: string): void {
   rmSync(drafts, { recursive: true, force: true, maxRetries: 3 });
+}
+
+export function claimant(path: string): number {
+  return Number.parseInt(basename(path).slice(PREFIX.length), 10);
+}
+
+function claimsIn(folder: string): string[] {
+  return listFolder(folder).flatMap((name) => (name.startsWith(PREFIX) ? join(folder, name) : []));
+}
+
+function isLive(path: string): boolean {
+  const since = writtenAt(path) ?? 0;
+  return Date.now() - since < LONGEST_MS && isRunning(claimant(path));
 }

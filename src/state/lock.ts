@@ -3,25 +3,29 @@ import { join } from 'node:path';
 import { makeFolder } from '../base/files.ts';
 import { lazy } from '../base/lazy.ts';
 import { errorCode, refuse } from '../base/refusal.ts';
-import { claim, dropClaim } from './claim.ts';
+import { claim, claimant, dropClaim, liveClaim } from './claim.ts';
 
 /** A lock that a killed process left behind is taken over after this long. */
 const STALE_MS = 4000;
+/** The wait for any one holder. */
 const PATIENCE_MS = 45_000;
+/** The wait for all of them. It ends before the client gives up on a hook, which would let its call through. */
+const LONGEST_WAIT_MS = 200_000;
 
 type Release = () => Promise<void>;
 
 /** Runs `work` while no other process holds the lock of that folder. It drafts what it saves in `drafts`. */
 export async function withLock<T>(folder: string, work: (drafts: string) => T | Promise<T>): Promise<T> {
-  const deadline = Date.now() + PATIENCE_MS;
-  let holder = 'Another process';
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  let turn: { holder?: string; since: number } = { since: Date.now() };
   makeFolder(folder);
-  for (let attempt = 1; Date.now() < deadline; attempt++) {
-    const release = await tryLock(folder);
+  for (let attempt = 1; Date.now() < Math.min(deadline, turn.since + PATIENCE_MS); attempt++) {
+    const holder = liveClaim(folder);
+    if (holder && holder !== turn.holder) turn = { holder, since: Date.now() };
+    const release = holder ? undefined : await tryLock(folder);
     try {
-      const claimed = release && claim(folder);
-      if (claimed && 'drafts' in claimed) return await whileClaimed(claimed.drafts, work);
-      if (claimed) holder = `Process ${claimed.rival}`;
+      const drafts = release && claim(folder);
+      if (drafts) return await whileClaimed(drafts, work);
     } finally {
       // Releasing fails only where the lock was already taken over.
       await release?.().catch(() => {});
@@ -30,7 +34,7 @@ export async function withLock<T>(folder: string, work: (drafts: string) => T | 
   }
   return refuse(
     'state.busy',
-    `${holder} kept ${folder} locked for ${PATIENCE_MS / 1000} s.`,
+    `${folder} stayed locked${turn.holder ? `, last by process ${claimant(turn.holder)}` : ''}.`,
     'Try again. If it persists, the person can end that process, or the workflow with /agent-swarm:stop.',
   );
 }
