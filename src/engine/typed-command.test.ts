@@ -25,6 +25,7 @@ test('replies speak to the person, and say what they can type', async () => {
 
 test.each([
   ['npm test', ['npm test']],
+  ['types=mypy unit=pytest', ['mypy', 'pytest']],
   ['unit=python -m pytest -k "not slow"', ['python -m pytest -k "not slow"']],
   ['"npm test" \'npm run lint\'', ['npm test', 'npm run lint']],
   ['unit="npm test" lint="npm run lint"', ['npm test', 'npm run lint']],

@@ -63,8 +63,7 @@ function resumed(sessionId: string): string | undefined {
 
 function argumentsOf(name: string, typed: string): string[] {
   if (name === 'stop' && !typed.startsWith('--session')) return ['stop'];
-  // Split into words, `npm test` would be the two gates `npm` and `test`.
-  if (name === 'gates' && /^(?!-|(?:[\w:-]+=)?["']|$)/.test(typed)) return ['gates', '--', typed];
+  if (name === 'gates' && isOneCommand(typed)) return ['gates', '--', typed];
   if (name !== 'orchestrate') return [name, ...parseArgsStringToArgv(typed)];
   // The task is text, quotes and all. Flags count at its start or its end.
   const [, before = '', task = '', after = ''] =
@@ -76,6 +75,12 @@ function argumentsOf(name: string, typed: string): string[] {
       'Type /agent-swarm:orchestrate followed by what you want done.',
     );
   return ['start', ...`${before} ${after}`.split(/\s+/).filter(Boolean), '--', task.trim()];
+}
+
+/** Split into words, `npm test` would be the two gates `npm` and `test`. Several gates have quotes, or a name each. */
+function isOneCommand(typed: string): boolean {
+  const allNamed = typed.split(/\s+/).every((word) => /^[a-z][\w:-]*=/.test(word));
+  return !allNamed && /^(?!-|(?:[\w:-]+=)?["']|$)/.test(typed);
 }
 
 function personAt({ cwd }: HookEvent, sessionId: string): Caller {
