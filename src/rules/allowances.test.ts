@@ -54,7 +54,7 @@ test('`swarm next` needs no prompt where it will run no gate', async () => {
   const driver = new Driver(new Sandbox().configure({ gates }));
   await driver.swarm('start task');
   expect((await driver.call(bash('swarm next --size trivial'))).decision).toBe('allow');
-  expect((await driver.call(bash('swarm next && swarm next'))).decision).toBe('none');
+  expect((await driver.call(bash('swarm next && swarm next'))).decision).toBe('allow');
   await driver.swarm('next --size trivial');
   await driver.implement({ 'src/a.ts': 'x' });
   await driver.swarm('accept --all');

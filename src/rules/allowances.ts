@@ -33,6 +33,10 @@ function allow(rule: string, reason: string): Verdict {
 
 function mayRunGates({ scene, requests }: Situation, { name, runsGates }: Request): boolean {
   if (!runsGates) return false;
+  // No gate runs while nothing has changed, and neither of these commands changes a file before implement.
+  const onlyPrepares = requests.every((request) => request.name === 'next' || request.name === 'plan');
+  const isEarly = scene && comesBefore(scene.workflow.phase, 'implement');
+  if (onlyPrepares && isEarly && requests.length > 1 && scene.evidence.isUntouched()) return false;
   if (name !== 'next' || requests.filter((request) => MOVES.includes(request.name)).length > 1) return true;
   if (!scene || comesBefore(scene.workflow.phase, 'implement') || requiredGates(scene.workflow).length === 0)
     return false;

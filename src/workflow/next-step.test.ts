@@ -89,3 +89,16 @@ test('a checkout that another workflow holds is told of at the start, with a way
   const [, session] = /changing this checkout.*agent-swarm:stop (--session [\w-]+)/.exec(notice);
   expect((await second.type('stop', session)).block).toMatch(/^In another session.*\nThe workflow is stopped/);
 });
+
+test('several moves in one line need no prompt until there is a change for the gates to run on', async () => {
+  const driver = await gated().toImplement('simple');
+  const decide = async () => {
+    await driver.swarm('phase explore');
+    return (await driver.call(bash('swarm next && swarm next'))).decision;
+  };
+  expect(await decide()).toBe('allow');
+  await driver.swarm('next');
+  await driver.swarm('next');
+  await driver.implement({ 'src/app.ts': 'agent\n' });
+  expect(await decide()).toBe('none');
+});
