@@ -44,7 +44,7 @@ test('a trivial fix takes one subagent, three turns of swarm commands and one ap
     ...[ACCEPT, COMMIT, PUSH],
   );
   expect(fix.outcomes).toEqual(['ok', 'ok', 'ok', 'ok', 'checkpoint.pending']);
-  expect(fix.replies[2]).toMatch(/Gate test passed[\s\S]*`git add -A && git commit[\s\S]*`git push -u origin main`/);
+  expect(fix.replies[2]).toMatch(/Gate test passed[\s\S]*`git add -A && git commit[\s\S]*Call AskUserQuestion/);
   const ship = await chat.say('/agent-swarm:approve', PUSH, NEXT);
   expect(ship.replies[1]).toContain('Phase: done.');
   expect(box.sh('git -C ../origin show main:src/app.ts')).toBe('limit=1');
