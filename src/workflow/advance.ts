@@ -1,6 +1,7 @@
 import { lines } from '../base/text.ts';
 import type { Size } from '../config/phases.ts';
 import type { Workflow } from '../state/schema.ts';
+import { claimBranch } from './autopilot.ts';
 import { holdOnMove, successors } from './holds.ts';
 import { followSession, type Moved, requireActive, setSize, throwIfHeld, tryMove } from './move.ts';
 import { forwardHold } from './next-step.ts';
@@ -46,6 +47,7 @@ function step(scene: OpenScene, first: boolean): { moved: Moved; goesOn: boolean
   if (first && workflow.phase === 'review' && hold?.rule === 'review.changes') {
     return { moved: tryMove(scene, 'debug', holdOnMove(scene, 'debug')), goesOn: false };
   }
+  if (hold?.rule === 'git.branch') return { moved: { notes: lines(claimBranch(scene)) }, goesOn: false };
   if (hold) return { moved: tryMove(scene, to, hold), goesOn: false };
   // With nothing changed it halts once in review, so that one command too many cannot end the workflow.
   const goesOn = to === 'review' ? !evidence.isUntouched() : to === 'git';

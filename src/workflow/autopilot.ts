@@ -1,5 +1,5 @@
 import { lines } from '../base/text.ts';
-import { currentBranch, defaultBranch, isPushed } from '../git/repository.ts';
+import { currentBranch, defaultBranch, isPushed, operationInProgress } from '../git/repository.ts';
 import { git, tryGit } from '../git/run-git.ts';
 import type { Workflow } from '../state/schema.ts';
 import { readClient } from '../state/session-client.ts';
@@ -21,18 +21,25 @@ export function autopilotGrant({ workflow, config }: Scene): string {
  * that it has moved to since. Under autopilot it makes one in place of the default branch.
  */
 export function claimBranch(scene: Scene, given = false): string | undefined {
-  const { workflow, config, evidence } = scene;
+  const { workflow } = scene;
   const { project } = workflow;
   const current = currentBranch(project);
   if (!workflow.branch && !isDefaultBranch(workflow, current) && (given || isNew(scene, current))) {
     workflow.branch = current;
   }
-  const wanted = workflow.autopilot && workflow.phase === 'git' && !config.git.autopilot_default_branch;
-  const homeless = current === undefined || isDefaultBranch(workflow, current);
-  if (!wanted || !homeless || !evidence.head() || evidence.isUntouched()) return undefined;
+  // Git makes no branch in the middle of a merge or a rebase.
+  if (!lacksBranch(scene) || operationInProgress(project)) return undefined;
   workflow.branch = ownBranchName(scene);
   git(project, ['switch', '--quiet', '--no-track', '--create', workflow.branch]);
   return `Created the branch ${workflow.branch}.`;
+}
+
+/** Autopilot has work to deliver, and the checkout is on the default branch or on none. */
+export function lacksBranch({ workflow, config, evidence }: Scene): boolean {
+  if (!workflow.autopilot || workflow.phase !== 'git' || config.git.autopilot_default_branch) return false;
+  const current = currentBranch(workflow.project);
+  const homeless = current === undefined || isDefaultBranch(workflow, current);
+  return homeless && evidence.head() !== undefined && !evidence.isUntouched();
 }
 
 /** No remote has the branch, and it holds nobody's unpublished commits. */

@@ -2,7 +2,7 @@ import type { Objection } from '../base/refusal.ts';
 import { listed, shellWord } from '../base/text.ts';
 import { currentBranch, findCheckout, isPushed, pushRemote } from '../git/repository.ts';
 import { ASK_THE_PERSON } from './approvals.ts';
-import { ownBranchName } from './autopilot.ts';
+import { lacksBranch, ownBranchName } from './autopilot.ts';
 import { commitStep, nestedWork } from './commit-command.ts';
 import type { Scene } from './scene.ts';
 
@@ -16,6 +16,13 @@ export function deliveryObjection(scene: Scene): Objection | undefined {
   const uncommitted = evidence.uncommitted().length > 0;
   const push = pushCommand(project);
   if (!uncommitted && (!push || isPushed(project, 'HEAD'))) return undefined;
+  if (lacksBranch(scene)) {
+    return {
+      rule: 'git.branch',
+      reason: "Autopilot delivers on the workflow's own branch, and the checkout is not on one.",
+      next: 'Run `swarm next`, which makes it.',
+    };
+  }
   if (!currentBranch(project)) {
     return {
       rule: 'git.detached',
