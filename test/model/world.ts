@@ -1,0 +1,190 @@
+import { ok } from 'node:assert';
+import { join } from 'node:path';
+import { parseArgsStringToArgv } from 'string-argv';
+import { readWorkflow } from '../../src/state/read-workflow.ts';
+import { statusOf } from '../../src/workflow/status.ts';
+import { ask, bash, write } from '../harness/calls.ts';
+import { type Answer, Driver } from '../harness/driver.ts';
+import type { Call } from '../harness/scripted-model.ts';
+import type { Agent } from './agent.ts';
+import { Oracle } from './oracle.ts';
+import { FILES, Project } from './project.ts';
+
+const BROKEN = /\[(internal|state|disk|hook|config)\.|\[git\.failed|\bundefined\b|\[object |\bNaN\b/;
+
+/** The main thread and the person. What the plugin lets through is really done, and shown to the oracle. */
+export class World {
+  readonly project: Project = new Project();
+  driver: Driver = new Driver(this.project.box);
+  oracle: Oracle = new Oracle(this.project);
+  agents: Agent[] = [];
+  readonly trace: string[] = [];
+  readonly reached = new Set<string>();
+  readonly #counts = new Map<string, number>();
+
+  /** Every reply passes through here. */
+  note<T extends { text: string }>(what: string, reply: T): T {
+    this.trace.push(`${what} → ${reply.text.replaceAll('\n', ' ').slice(0, 260)}`);
+    ok(!BROKEN.test(reply.text), `a reply is an error: ${reply.text}`);
+    return reply;
+  }
+
+  async event(name: string, fields: object = {}): Promise<Answer> {
+    return this.note(`${name} ${JSON.stringify(fields).slice(0, 160)}`, await this.driver.event(name, fields));
+  }
+
+  /** The refusal of a call, if there is one. Where the person is asked, they decline. */
+  async refusal(call: Call): Promise<string | undefined> {
+    const what = String(call.input.command ?? call.input.file_path ?? call.name);
+    const { decision, text } = this.note(what, await this.driver.call(call));
+    if (decision === 'allow' && !what.startsWith('swarm ')) this.oracle.skippedPrompt(what);
+    return decision === 'deny' || decision === 'ask' ? text : undefined;
+  }
+
+  /** Each of these gives the text of a refusal, or nothing. */
+  async write(path: string, stem = 'main'): Promise<string | undefined> {
+    const refusal = await this.refusal(write(join(this.project.box.repo, path)));
+    if (refusal) return refusal;
+    this.oracle.mainWrote(path);
+    if (this.oracle.enforced && this.oracle.fallbacks.length > 0) this.reached.add('write under a fallback');
+    this.wrote(path, stem);
+    return undefined;
+  }
+
+  wrote(path: string, stem: string): void {
+    const word = this.project.write(path, stem);
+    if (this.oracle.enforced) this.oracle.written.add(word);
+  }
+
+  /** The hook judges a whole line at once, and then its commands run in turn. */
+  async run(line: string): Promise<string | undefined> {
+    const { decision, text } = this.note(line, await this.driver.call(bash(line)));
+    if (decision === 'deny' || decision === 'ask') return text;
+    const [runs, piloted] = [this.project.gateRuns(), this.oracle.autopilot];
+    if (decision === 'allow' && /\bgit [a-z]/.test(line)) this.oracle.skippedPrompt(line);
+    for (const command of line.split(' && ')) {
+      const refusal = command.startsWith('swarm ') ? await this.#swarm(command) : this.#git(command);
+      if (refusal) return refusal;
+    }
+    ok(decision !== 'allow' || piloted || this.project.gateRuns() === runs, 'the gates ran with no prompt');
+    return undefined;
+  }
+
+  #git(command: string): undefined {
+    const { project, oracle } = this;
+    if (command.startsWith('git push')) oracle.pushed();
+    const commits = command.startsWith('git commit') && !project.isMerging();
+    const before = commits && project.head();
+    project.git(command);
+    if (commits && project.head() !== before) oracle.committed();
+    if (project.isMerging()) this.reached.add('merge conflict');
+    if (oracle.enforced && command.startsWith('git push'))
+      this.reached.add(oracle.autopilot ? 'autopilot push' : 'push');
+  }
+
+  async #swarm(command: string): Promise<string | undefined> {
+    const args = parseArgsStringToArgv(command).slice(1);
+    const plan = this.project.word('plan');
+    const { rule, text } = this.note('  it runs', await this.driver.swarm(args, { stdin: async () => plan }));
+    // A size is kept even where the move is then held.
+    const size = /--size (\w+)/.exec(command)?.[1];
+    if (size && !/^(size|workflow)\./.test(rule ?? '')) this.oracle.size = size;
+    if (rule) return text;
+    if (text.includes('The plan is set')) this.#replan(plan);
+    if (args[0] === 'reject') this.oracle.rejections += 1;
+    const [, opened] = /may now write (.*)\. Make/.exec(text) ?? [];
+    if (opened) this.oracle.fellBack(opened.split(', '));
+    if (args[0] === 'zone') this.agents.find(({ id }) => id === args[1])?.zone.push(...args.slice(3));
+    if (args[0] === 'resume') this.#resumed(text, false);
+    this.#hear(text, size);
+    return undefined;
+  }
+
+  #replan(plan: string): void {
+    this.oracle.plan = plan;
+    // A review is of a change against its plan, where that is one that design must pass.
+    if (this.oracle.size !== 'trivial') this.oracle.verdicts.clear();
+  }
+
+  #resumed(text: string, byPerson: boolean): void {
+    const { oracle } = this;
+    ok(byPerson || oracle.status !== 'paused', 'the model ended a pause');
+    if (oracle.status === 'done') {
+      const phase = /\) is in (\w+)\./.exec(text)?.[1];
+      ok(phase === 'intake' || oracle.previous === 'git', 'a workflow that ended early reopened past design');
+      if (byPerson || !oracle.guarded) this.#counts.delete('rounds');
+      Object.assign(oracle, { phase, guarded: false, autopilot: oracle.autopilot && byPerson });
+      this.reached.add('reopening');
+    }
+    if (oracle.status === 'paused') this.reached.add('end of a pause');
+    if (byPerson || oracle.status !== 'active') oracle.reads = 0;
+    oracle.status = 'active';
+  }
+
+  #hear(text: string, size?: string): void {
+    if (text.startsWith('Workflow started')) {
+      this.oracle = Object.assign(new Oracle(this.project), { size: size ?? 'simple' });
+      this.agents = [];
+      this.#counts.clear();
+    }
+    const { oracle } = this;
+    if (text.includes('Autopilot is off')) oracle.autopilot = false;
+    for (const [, phase = ''] of text.matchAll(/^Phase: (\w+)\./gm)) {
+      oracle.enter(phase);
+      this.reached.add(oracle.bugHunt ? 'bug hunt' : phase);
+    }
+    if (text.includes('Nothing was changed.')) oracle.guarded = true;
+  }
+
+  async type(command: string, args = ''): Promise<string | undefined> {
+    const answer = this.note(`/${command} ${args}`, await this.driver.type(command, args));
+    if (answer.rule) return answer.text;
+    const text = (answer.context ?? answer.text).replace('[agent-swarm] ', '');
+    this.#hear(text);
+    const { oracle, project } = this;
+    if (command === 'approve') this.#approved(text);
+    if (command === 'pause') oracle.status = 'paused';
+    if (command === 'resume') this.#resumed(text, true);
+    if (command === 'stop') Object.assign(oracle, { status: 'stopped', guarded: false });
+    if (args === 'on' || args.includes('--autopilot')) oracle.autopilot = true;
+    if (text.includes('Waived gates')) oracle.gatesWaived = true;
+    if (text.includes('review of this tree is waived')) oracle.waivedReviews.add(project.content());
+    const claimed = FILES.filter((path) => /^Kept as your own.*/.exec(text)?.[0].includes(path));
+    for (const path of claimed) oracle.written.delete(project.wordIn(path));
+    return undefined;
+  }
+
+  /** The model asks, and the person gives this answer. */
+  async answer(choice: string): Promise<undefined> {
+    const { input } = this.note('AskUserQuestion', await this.driver.call(ask()));
+    const [asked] = (input?.questions ?? []) as { question: string }[];
+    if (!asked) return;
+    const tool_response = { ...input, answers: { [asked.question]: choice } };
+    await this.event('PostToolUse', { tool_name: 'AskUserQuestion', tool_response });
+    if (choice === 'Approve') this.#approved(asked.question);
+  }
+
+  #approved(shown: string): void {
+    if (/^(Approved: |The )design/.test(shown)) this.oracle.approvedPlan = this.oracle.plan ?? '';
+    if (/^(Approved: |The )git/.test(shown)) this.oracle.approvedHead = this.project.head();
+  }
+
+  checkCounts(): void {
+    const workflow = readWorkflow(this.driver.session);
+    if (!workflow || workflow.errand) return;
+    const { delegations, history, undos, rounds } = workflow;
+    const { agents } = statusOf(workflow);
+    const counts = {
+      ...Object.fromEntries(agents.map(({ id, tokens }) => [`tokens of ${id}`, tokens])),
+      delegations: delegations.length,
+      fallbacks: delegations.filter(({ outcome }) => outcome === 'fallback').length,
+      moves: history.length,
+      undos: undos.length,
+      rounds,
+    };
+    for (const [name, count] of Object.entries(counts)) {
+      ok(count >= (this.#counts.get(name) ?? 0), `the count of ${name} went down`);
+      this.#counts.set(name, count);
+    }
+  }
+}
