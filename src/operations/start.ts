@@ -1,8 +1,10 @@
 import * as z from 'zod/mini';
 import { refuse } from '../base/refusal.ts';
 import { lines, oneLine } from '../base/text.ts';
+import { loadConfig } from '../config/load-config.ts';
 import { inventoryLines } from '../inventory/hints.ts';
 import { isUnfinished } from '../state/queries.ts';
+import { misspeltAgents } from '../toolkit/delegation/misspelt-agents.ts';
 import { autopilotGrant } from '../workflow/autopilot.ts';
 import { leaveErrand } from '../workflow/errand.ts';
 import { latestWorkflow } from '../workflow/find-workflow.ts';
@@ -58,6 +60,7 @@ export default defineOperation({
       'Workflow started. Phase: intake.',
       adrift,
       facts,
+      misspeltAgents(workflow.project, loadConfig(workflow.project)),
       inventoryLines(workflow.project),
       sandboxHint(workflow.project),
     );

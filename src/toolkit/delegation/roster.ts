@@ -41,13 +41,20 @@ export class Roster {
     return ofType(wanted) ?? ofType(AGENT_PREFIX + wanted) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
   }
 
+  /** ` (did you mean "reviewer"?)`, or nothing. */
+  guess(wanted: string): string {
+    return didYouMean(
+      wanted,
+      this.#agents.map(({ name }) => name),
+    );
+  }
+
   require(wanted: string): Agent {
-    const names = this.#agents.map(({ name }) => name);
     return (
       this.find(wanted) ??
       refuse(
         'agent.unknown',
-        `There is no agent "${oneLine(wanted)}"${didYouMean(wanted, names)}.`,
+        `There is no agent "${oneLine(wanted)}"${this.guess(wanted)}.`,
         'listAgents, or `swarm agents`, shows those that are installed.',
       )
     );
