@@ -168,11 +168,12 @@ export async function delegate(
   return agent;
 }
 
-/** One agent that writes these files, or what its zone allows, and ends as usual. */
+/** One agent that writes the files of its zone, tries one beyond it, and ends as usual. */
 export async function work(world: World, name: string, zone: string[], line = ''): Promise<string | undefined> {
   const agent = await delegate(world, name, zone, line);
   if (typeof agent === 'string') return agent;
-  for (const path of agent.files) await agent.write(path);
+  const beyond = FILES.filter((path) => !inZone(zone, path)).slice(0, 1);
+  for (const path of [...agent.files, ...beyond]) await agent.write(path);
   await agent.end();
   return undefined;
 }

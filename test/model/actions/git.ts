@@ -1,6 +1,6 @@
 import { Follower } from '../follow.ts';
 import type { World } from '../world.ts';
-import type { Actions } from './action.ts';
+import type { Actions, Pick } from './action.ts';
 import { MAIN_ACTIONS } from './main.ts';
 import { PERSON_ACTIONS } from './person.ts';
 
@@ -11,7 +11,12 @@ const TREE_MOVES = ['git stash', 'git stash pop', 'git reset --soft HEAD~1', 'gi
 
 async function commitWork(world: World): Promise<void> {
   await new Follower(world).reach('git', 14);
-  await world.run(COMMIT);
+  if (await world.run(COMMIT)) await new Follower(world).step();
+}
+
+async function lateAction(world: World, pick: Pick): Promise<void> {
+  const { git, moveTree } = GIT_ACTIONS;
+  await pick([PERSON_ACTIONS.handEdit, git, MAIN_ACTIONS.steer, moveTree, MAIN_ACTIONS.decide])?.[1](world, pick);
 }
 
 /** What the main thread does with git. */
@@ -26,8 +31,8 @@ export const GIT_ACTIONS: Actions = {
     async (world, pick) => {
       await commitWork(world);
       if (pick([true, true, false])) await world.answer('Approve');
-      const { git, moveTree } = GIT_ACTIONS;
-      await pick([PERSON_ACTIONS.handEdit, git, MAIN_ACTIONS.steer, moveTree, MAIN_ACTIONS.decide])?.[1](world, pick);
+      if (pick([true, false, false])) world.project.write('lib/c.ts', 'person');
+      else await lateAction(world, pick);
       // The push is tried after each step that brings it nearer.
       for (const nearer of ['swarm status', 'swarm gate', COMMIT]) {
         await world.run(nearer);
