@@ -151,6 +151,18 @@ test('a message to its agent does not take a fallback off the record', async () 
   expect(driver.workflow.delegations[1].outcome).toBe('fallback');
 });
 
+test('a bug hunt gives no fallback, and a spent repair in one points back to explore', async () => {
+  const driver = gated();
+  for (const command of ['start x', 'next', 'phase debug']) await driver.swarm(command);
+  for (const id of ['d1', 'd2']) {
+    await driver.implement({ 'src/app.ts': id }, 'debugger');
+    await driver.swarm(`reject ${id} --reason wrong`);
+  }
+  expect((await driver.swarm('fallback d2')).rule).toBe('fallback.early');
+  expect((await driver.implement({ 'src/app.ts': 'again' }, 'debugger')).text).toMatch(/repair.spent.*`swarm next`/s);
+  expect((await driver.swarm('next')).data.phase).toBe('explore');
+});
+
 test('autopilot does not take a shared branch for its own because the model switched to it', async () => {
   const driver = await inGit(async (started) => {
     started.box.sh('git push -q origin main:release');

@@ -4,6 +4,9 @@ import { delegationById, isLive, liveWriters, nameOf } from '../state/queries.ts
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { roleOf } from './roles.ts';
 
+/** The main thread's edits could not be undone with the probes, so a bug hunt has no fallback. */
+export const END_BUG_HUNT = 'Run `swarm next`, which undoes the probes and returns to explore.';
+
 export function requireDelegation(workflow: Workflow, id: string): Delegation {
   return (
     delegationById(workflow, id) ??

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { refuse } from '../base/refusal.ts';
 import { listed } from '../base/text.ts';
-import { decisionStep, requireFinishedWriter } from '../delegation/acceptance.ts';
+import { decisionStep, END_BUG_HUNT, requireFinishedWriter } from '../delegation/acceptance.ts';
 import { rejectedIn } from '../delegation/prepare.ts';
 import { nameOf } from '../state/queries.ts';
 import { delegationId } from './fields.ts';
@@ -16,6 +16,7 @@ export default defineOperation({
   bookkeeping: () => true,
   run: ({ id }, caller) =>
     changeAndReply(caller, ({ workflow, log }) => {
+      if (workflow.bug_hunt) refuse('fallback.early', 'The main thread does not write in a bug hunt.', END_BUG_HUNT);
       const named = requireFinishedWriter(workflow, id);
       // The first rejected attempt and its repair are one piece of work, under either id.
       const repair = named.repairs ? named : (named.rejection && rejectedIn(workflow, named.zone)) || named;

@@ -1,7 +1,7 @@
 import { listed } from '../base/text.ts';
 import { agentSettings, phaseSettings } from '../config/agent-settings.ts';
 import { isWritingPhase } from '../config/phases.ts';
-import { decisionStep } from '../delegation/acceptance.ts';
+import { decisionStep, END_BUG_HUNT } from '../delegation/acceptance.ts';
 import { rejectedIn } from '../delegation/prepare.ts';
 import { roleOf } from '../delegation/roles.ts';
 import { delegationById, lineage, liveWriters, nameOf } from '../state/queries.ts';
@@ -83,15 +83,15 @@ export function zoneClaimObjection({ workflow, config }: Scene, delegation: Dele
 /** Whether an agent that has ended may have its zone back. One that fell back to the main thread never may. */
 export function reclaimObjection(scene: Scene, delegation: Delegation): Hold | undefined {
   const fallen = lineage(scene.workflow, delegation).find(({ outcome }) => outcome === 'fallback');
-  return fallen ? repairSpent(fallen) : zoneClaimObjection(scene, delegation);
+  return fallen ? repairSpent(scene.workflow, fallen) : zoneClaimObjection(scene, delegation);
 }
 
 function repairObjection(workflow: Workflow, { zone, parent }: Delegation): Hold | undefined {
   const rejected = parent ? undefined : rejectedIn(workflow, zone);
-  return rejected?.repairs ? repairSpent(rejected) : undefined;
+  return rejected?.repairs ? repairSpent(workflow, rejected) : undefined;
 }
 
-function repairSpent(rejected: Delegation): Hold {
+function repairSpent({ bug_hunt }: Workflow, rejected: Delegation): Hold {
   const settled =
     rejected.outcome === 'fallback'
       ? 'That zone is open to you: make the change yourself.'
@@ -99,6 +99,6 @@ function repairSpent(rejected: Delegation): Hold {
   return {
     rule: 'repair.spent',
     reason: `The work in ${listed(rejected.zone)} was rejected, and so was its one repair, ${nameOf(rejected)}.`,
-    next: rejected.outcome ? settled : decisionStep(rejected),
+    next: bug_hunt ? END_BUG_HUNT : rejected.outcome ? settled : decisionStep(rejected),
   };
 }
