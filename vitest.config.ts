@@ -13,7 +13,7 @@ export default defineConfig({
         test: {
           ...common,
           name: 'executables',
-          include: ['test/client/enforcement/**/*.test.ts', 'test/client/whole-workflow.test.ts'],
+          include: ['test/client/{enforcement,evidence}/*.test.ts', 'test/client/whole-workflow.test.ts'],
           env: { SWARM_TEST_LIVE: 'off' },
         },
       },
