@@ -27,8 +27,11 @@ const CONTENDERS = {
 };
 type Name = keyof typeof CONTENDERS;
 const BASH_ONLY: Name[] = ['A shell that exits', '`node -e 0`', 'cc-sessions', 'cc-safety-net'];
-const TOOLS = ['Bash', 'Read', 'Edit'].flatMap((tool) => [tool, `${tool}, subagent`]);
+const KINDS = ['Bash', 'Read', 'Edit'];
+const TOOLS = KINDS.flatMap((tool) => [tool, `${tool}, subagent`]);
 const COLUMNS = [...TOOLS, 'Agent'];
+/** What the targets are shown for: the main thread's calls, a subagent's, and a delegation. */
+const GROUPS = [KINDS, KINDS.map((tool) => `${tool}, subagent`), ['Agent']];
 
 type Times = Map<string, number[]>;
 
@@ -99,16 +102,12 @@ function report(times: Times, megabytes: number): string {
   const toPeer = (name: Name, peer: Name, numerator: number, denominator: number): string[] => [
     name,
     `${numerator}/${denominator} of ${peer}`,
-    ...[TOOLS, TOOLS.slice(0, 2), ['Agent']].map((columns) =>
-      against(added(name, columns) / added(peer, TOOLS), numerator / denominator),
-    ),
+    ...GROUPS.map((columns) => against(added(name, columns) / added(peer, TOOLS), numerator / denominator)),
   ];
   const toFresh = (aged: Name, fresh: Name): string[] => [
     aged,
     '1.1 of a new workflow',
-    ...[TOOLS, TOOLS.slice(0, 2), ['Agent']].map((columns) =>
-      against(added(aged, columns) / added(fresh, columns), 1.1),
-    ),
+    ...GROUPS.map((columns) => against(added(aged, columns) / added(fresh, columns), 1.1)),
   ];
   const targets = [
     toPeer('No workflow', 'cc-sessions', 1, 4),
@@ -119,7 +118,7 @@ function report(times: Times, megabytes: number): string {
   ];
   return [
     table(['Added ms', ...COLUMNS], [...rows, whole]),
-    table(['Case', 'Target, at most', 'Bash, Read and Edit', 'Bash alone', 'Agent'], targets),
+    table(['Case', 'Target, at most', 'Main thread', 'Subagent', 'Agent'], targets),
     `The resident child of the aged workflow held ${megabytes.toFixed(0)} MB at the end; the target is under 80.`,
   ].join('\n\n');
 }

@@ -5,6 +5,7 @@ import { isOpenTo, wideningStep } from '../evidence/audit.ts';
 import { setOthersAside } from '../evidence/baseline.ts';
 import { delegationChanges } from '../evidence/delegation-changes.ts';
 import type { Evidence } from '../evidence/inspect.ts';
+import { noteFirstWrites } from '../state/first-writes.ts';
 import { addToLedger } from '../state/ledger.ts';
 import { nameOf } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
@@ -29,6 +30,7 @@ export function mergeWorktree(workflow: Workflow, config: Config, evidence: Evid
   const { conflicts } = evidence.snapshots.merge(before, after, () => {
     addToLedger(workflow.id, { kind: 'merging', id, tree: unmerged });
     addToLedger(workflow.id, { kind: 'wrote', by: id, paths });
+    noteFirstWrites(workflow.id, id, paths);
   });
   if (conflicts.length > 0) {
     refuse(

@@ -1,4 +1,3 @@
-import { seenWritten } from '../state/ledger.ts';
 import type { Workflow } from '../state/schema.ts';
 import { covers } from '../zones/covers.ts';
 import { mainZone } from './open-zones.ts';
@@ -27,8 +26,7 @@ export function lookupsIn(situation: WorkflowSituation, lookup: Lookup): number 
 function isExempt({ scene, around }: WorkflowSituation, absolute: string): boolean {
   const path = around.locate(absolute)?.path;
   if (path === undefined || covers(mainZone(scene), path)) return true;
-  const { workflow, evidence } = scene;
-  return workflow.delegations.some(({ zone }) => covers(zone, path)) && seenWritten(evidence.ledger())(path);
+  return scene.workflow.delegations.some(({ id, zone }) => covers(zone, path) && around.wrote(id, path));
 }
 
 /** The orchestrator's context is the costliest place to read code in. */

@@ -33,6 +33,8 @@ export interface Surroundings {
   /** The commit that a revision names, or with `symbolic` its full ref. */
   resolveRevision(dir: string, revision: string, symbolic?: boolean): string | undefined;
   counter(name: string): number;
+  /** Whether a delegation has written a path, or a folder that holds it. */
+  wrote(delegationId: string, path: string): boolean;
 }
 
 /** Everything that a rule may look at. */

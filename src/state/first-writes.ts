@@ -1,12 +1,19 @@
 import { appendJsonLine, readJsonLines } from '../base/json-lines.ts';
 import { workflowDir } from './paths.ts';
 
+function fileOf(workflowId: string, by: string): string {
+  return workflowDir(workflowId, 'written', `${by}.jsonl`);
+}
+
+export function writtenBy(workflowId: string, by: string): string[] {
+  return readJsonLines<{ paths: string[] }>(fileOf(workflowId, by)).flatMap((entry) => entry.paths);
+}
+
 /** Notes paths as written by an actor, and gives those that are new. Unlike the ledger, it does not grow with each edit. */
 export function noteFirstWrites(workflowId: string, by: string, paths: string[]): string[] {
   if (paths.length === 0) return [];
-  const file = workflowDir(workflowId, 'written', `${by}.jsonl`);
-  const known = new Set(readJsonLines<{ paths: string[] }>(file).flatMap((entry) => entry.paths));
+  const known = new Set(writtenBy(workflowId, by));
   const fresh = paths.filter((path) => !known.has(path));
-  if (fresh.length > 0) appendJsonLine(file, { paths: fresh });
+  if (fresh.length > 0) appendJsonLine(fileOf(workflowId, by), { paths: fresh });
   return fresh;
 }
