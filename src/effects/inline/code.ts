@@ -96,6 +96,12 @@ export class Code {
     return operator ? combined([inner(left), inner(right)], operator === '/' ? '/' : '') : [HOLE];
   }
 
+  /** The expression that a name was last given before a position. Anything else stands for itself. */
+  origin(expression: string, at: number): string {
+    const binding = this.lastBinding(expression, at);
+    return binding ? this.expressionOf(binding) : expression;
+  }
+
   private setStringsAside(source: string, isJavaScript: boolean): string {
     const skipped = new RegExp(
       `(?:\\b([rbf]{1,2}))?(${STRING})|${isJavaScript ? SLASH_COMMENT_OR_REGEX : HASH_COMMENT}`,

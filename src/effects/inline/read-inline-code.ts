@@ -2,13 +2,14 @@ import { HOLE } from '../shell/holes.ts';
 import type { Scope } from '../shell/scope.ts';
 import { Code } from './code.ts';
 
-type Deed = 'write' | 'save' | 'remove' | 'copy' | 'move' | 'folder' | 'open' | 'edit' | 'run' | 'chdir';
+type Deed = 'write' | 'save' | 'remove' | 'copy' | 'move' | 'folder' | 'open' | 'edit' | 'run' | 'chdir' | 'pack';
 type Values = (expression: string | undefined) => string[];
 
 /** Functions of Python, JavaScript, Ruby, Perl and PHP, by what they do with their first arguments. */
 const FUNCTIONS: Record<Deed, string> = {
   write: String.raw`(?:write|append|output)(?:Text)?(?:File|Json)(?:Sync)?|createWriteStream|truncateSync|chmodSync|(?:File|IO|Bun)\.(?:bin)?write|FileUtils\.touch|os\.(?:chmod|truncate)|file_put_contents|to_(?:csv|json|parquet|excel|pickle)|savefig|extractall|(?<=\.)save(?=\("\d+"\))|(?:np|numpy)\.save(?:txt)?|tree\.write`,
-  save: String.raw`write\.(?:csv|table)|write_csv|writeLines|saveRDS`,
+  save: String.raw`write\.(?:csv|table)|write_csv|writeLines|saveRDS|(?:nbformat|torch|joblib)\.(?:write|save|dump)|unpack_archive`,
+  pack: 'make_archive',
   remove: String.raw`(?:rm|unlink|remove)Sync|(?:fs|fsp|promises|Deno)\.(?:rm|unlink|remove)|os\.(?:remove|unlink)|rmtree|File\.(?:delete|unlink)|FileUtils\.(?:rm\w*|remove\w*)|(?<!\.)(?:unlink|rm|remove)`,
   copy: String.raw`(?:copyFile|cp|symlink|copy)Sync|copyFile|(?:fs|fsp|promises)\.cp|shutil\.copy\w*|os\.(?:sym)?link|FileUtils\.(?:cp\w*|copy\w*|ln\w*)|urlretrieve`,
   move: String.raw`(?:rename|move)Sync|(?:fs|fsp|promises|os|File|Deno)\.rename|os\.replace|shutil\.move|FileUtils\.(?:mv|move)|(?<!\.)rename`,
@@ -34,6 +35,9 @@ const METHODS: Record<string, Deed> = {
 /** Strings and streams have methods of these names too, so they count only straight after a path is made. */
 const DIRECT_METHODS: Record<string, Deed> = { replace: 'move', write: 'write', delete: 'remove' };
 const MADE_PATH = /\bPath(?:name(?:\.new)?)?\([^()]*\)$/;
+/** An XML tree's `write` takes a path, where a stream's takes text. */
+const MADE_TREE = /^(?:\w+\.)*(?:ElementTree|(?:ET|et|etree|ElementTree)\.parse)\(/;
+const ARCHIVE_ENDINGS: Record<string, string> = { gztar: 'tar.gz', bztar: 'tar.bz2', xztar: 'tar.xz' };
 const OWNER = /(?:[\w.]|\((?:[^()\n]|\([^()\n]*\))*\))+$/;
 
 /** Records the writes and commands that a script plainly holds. */
@@ -48,6 +52,8 @@ export function readInlineCode(source: string, interpreter: string, args: string
     if (deed || !/^(?:py|ruby)/.test(interpreter)) continue;
     const before = code.text.slice(Math.max(0, match.index - 200), match.index);
     const called = match.at(-1) as string;
+    if (called === 'write' && MADE_TREE.test(code.origin(OWNER.exec(before)?.[0] ?? '', match.index)))
+      perform('write', expressions, values, scope);
     const method = METHODS[called] ?? DIRECT_METHODS[called];
     const owner = (called in METHODS ? OWNER : MADE_PATH).exec(before)?.[0];
     if (method && owner && !values(owner)[0]?.startsWith(HOLE)) perform(method, [owner, ...expressions], values, scope);
@@ -74,6 +80,10 @@ function perform(deed: Deed, expressions: string[], values: Values, scope: Scope
   if (deed === 'folder') write(values(first), 'folder');
   if (deed === 'remove' || deed === 'move') write(values(first), 'entry');
   if (deed === 'copy' || deed === 'move' || deed === 'save') write(values(second));
+  if (deed === 'pack') {
+    const [format = HOLE] = values(second);
+    write(values(first).map((base) => `${base}.${ARCHIVE_ENDINGS[format] ?? format}`));
+  }
   if (deed === 'chdir') scope.changeDirectory(values(first)[0] ?? HOLE);
   if (deed === 'open') write(opened(expressions, values));
   if (deed === 'run') {

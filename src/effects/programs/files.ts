@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { entryKind } from '../resolve-path.ts';
 import type { Call, Program, Table } from '../shell/call.ts';
-import { HOLE, isShown } from '../shell/holes.ts';
+import { beforeWildcard, HOLE, isShown } from '../shell/holes.ts';
 import { changes, generates, nothing, writes, writesOperand } from './actions.ts';
 import { patches } from './patch.ts';
 import { noteGitFolder, remove, removes } from './removal.ts';
@@ -44,6 +44,7 @@ export const FILES: Table = {
   'gsutil rclone': { dry: '-n --dry-run', sub: { 'cp mv rsync copy sync': syncs } },
   scp: { takes: '-i -P -o -F -J', does: syncs },
   'rename prename': { takes: '-e', dry: '-n --dry-run --no-act --nono', does: renames },
+  mmv: { dry: '-n', does: movesByPattern },
   dd: ({ scope, operands }) => scope.write(operands.findLast((word) => word.startsWith('of='))?.slice(3) ?? ''),
   'split csplit': { takes: '-l -b -n -a -C -f', does: splits },
   patch: {
@@ -81,11 +82,11 @@ function makesFolders({ scope, paths }: Call): void {
 function changesMode(call: Call): void {
   // In `chmod -x file` the mode looks like an option.
   const hasModeOperand = !call.has('--reference -x -w -r -i');
+  const disables =
+    call.name === 'chmod' && (hasModeOperand ? /-[rw]*x|^0?[0246]\d\d$/.test(call.paths[0] ?? '') : call.has('-x'));
   for (const path of call.paths.slice(hasModeOperand ? 1 : 0)) {
-    const content = call.scope.content(path);
-    call.scope.write(path);
-    if (content !== HOLE) call.scope.remember(path, content);
-    if (/-x/.test(call.args[0] ?? '')) noteGitFolder(call, path);
+    call.scope.write(path, disables ? 'named' : 'mode');
+    if (disables) noteGitFolder(call, path);
   }
 }
 
@@ -138,6 +139,13 @@ function renames(call: Call): void {
   for (const path of files) call.scope.write(path, 'entry');
   for (const folder of new Set(files.map((path) => posix.dirname(path)))) call.scope.write(folder, 'unnamed');
   if (files.length === 0 && call.input) generates(call);
+}
+
+/** In the new name, `#1` stands for what the first wildcard matched. */
+function movesByPattern(call: Call): void {
+  const [from = '', to = ''] = call.paths;
+  if (!call.has('-c -o -a -l -s')) call.scope.write(beforeWildcard(from), 'entry');
+  if (!call.has('-r')) call.scope.write(beforeWildcard(to.replace(/#[lu]?\d/, '*')), 'entry');
 }
 
 function splits(call: Call): void {

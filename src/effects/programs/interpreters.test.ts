@@ -121,4 +121,11 @@ tableExamples(INTERPRETERS, [
   ["node -e \"require('child_process').exec('touch a.md')\"", 'write a.md; unknown'],
   ['ruby -e \'Pathname.new("a.md").write(1)\'', 'write a.md; unknown'],
   ['Rscript -e \'write.csv(x, "a.csv")\'', 'write a.csv; unknown'],
+  ["python3 -c \"doc = ET.parse('a.xml'); doc.write('b.xml', encoding='utf-8')\"", 'write b.xml; unknown'],
+  ['python3 -c "ET.ElementTree(root).write(\'b.xml\')"', 'write b.xml; unknown'],
+  ['python3 -c "ET.parse(\'a.xml\').write(sys.stdout.buffer)"', 'unknown'],
+  ['python3 -c "out = io.StringIO(); out.write(\'b.xml\')"', 'unknown'],
+  ["python3 -c \"shutil.make_archive('site', 'gztar', 'docs')\"", 'write site.tar.gz; unknown'],
+  ["python3 -c \"shutil.unpack_archive('/elsewhere/a.zip', 'docs')\"", 'write docs; unknown'],
+  ['python3 -c "nbformat.write(nb, \'a.ipynb\')"', 'write a.ipynb; unknown'],
 ]);

@@ -17,4 +17,10 @@ tableExamples(LANGUAGES, [
   ['swift package init', 'unnamed .'],
   ['mix format --check-formatted', ''],
   ['mix format', 'write .'],
+  ['perltidy -b a.pl', 'write a.pl'],
+  ['perltidy -st a.pl', ''],
+  ['ormolu -m inplace A.hs', 'write A.hs'],
+  ['fourmolu --mode check A.hs', ''],
+  ['addlicense -l mit src', 'write src'],
+  ['addlicense -check src', ''],
 ]);

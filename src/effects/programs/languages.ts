@@ -24,6 +24,12 @@ export const LANGUAGES: Table = {
     does: rewrites,
     sub: { format: rewrites, check: nothing },
   },
+  perltidy: { whole: true, output: '-o', when: '-b --backup-and-modify-in-place', does: edits },
+  'ormolu fourmolu stylish-haskell': {
+    takes: '-m --mode -c --config -o',
+    does: (call) => (call.has('-i --inplace') || call.value('-m --mode') === 'inplace') && edits(call),
+  },
+  addlicense: { whole: true, takes: '-c -f -l -y -ignore', dry: '-check --check', does: edits },
   swiftlint: { when: '--fix --autocorrect', does: rewrites },
   swift: {
     sub: {

@@ -16,4 +16,10 @@ tableExamples(MEDIA, [
   ['pngquant --ext .png -f a.png', 'write a.png'],
   ['sips -Z 64 a.png', 'write a.png'],
   ['sips -g pixelWidth a.png', ''],
+  ['optipng -simulate a.png', ''],
+  ['optipng -o7 a.png -out b.png', 'write b.png'],
+  ['jpegoptim a.jpg', 'write a.jpg'],
+  ['mogrify -strip a.png', 'write a.png'],
+  ['tidy -q -m a.html', 'write a.html'],
+  ['tidy -e a.html', ''],
 ]);

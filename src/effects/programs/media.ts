@@ -19,5 +19,14 @@ export const MEDIA: Table = {
     unless: '-o --out',
     does: (call) => call.scope.write(call.paths.at(-1) ?? ''),
   },
-  'mogrify optipng oxipng jpegoptim strip': edits,
+  'mogrify strip': edits,
+  'optipng oxipng jpegoptim': {
+    whole: true,
+    dry: '-simulate --pretend --dry-run -n --noaction --stdout',
+    output: '-out --out',
+    fills: '-dir --dir --dest',
+    unless: '-out --out -dir --dir --dest',
+    does: edits,
+  },
+  tidy: { whole: true, takes: '-config', output: '-o -output', when: '-m -im -mi -modify', does: edits },
 };

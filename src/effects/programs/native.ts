@@ -16,7 +16,7 @@ export const NATIVE: Table = {
   objcopy: { takes: '-O -I -j -R', does: ({ scope, paths }) => scope.write(paths.at(-1) ?? '') },
   doxygen: { when: '-g', does: ({ scope, paths }) => scope.write(paths[0] ?? 'Doxyfile'), otherwise: runs },
   vcpkg: { sub: { 'add new x-update-baseline format-manifest': changes('vcpkg.json') } },
-  'clang-format cmake-format google-java-format swift-format fourmolu': {
+  'clang-format cmake-format google-java-format swift-format': {
     whole: true,
     dry: '-n --dry-run',
     when: '-i -r --in-place --replace',

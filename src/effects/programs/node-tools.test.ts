@@ -68,4 +68,10 @@ tableExamples(NODE_TOOLS, [
   ['npx markdown-toc -i docs/guide.md', 'write docs/guide.md'],
   ['npx js-beautify src/app.ts', ''],
   ['npx replace a b docs -r', 'write docs'],
+  ['npx markdownlint -f README.md', 'write README.md'],
+  ['npx markdownlint -c a.json docs', ''],
+  ['npx remark docs -qo', 'write docs'],
+  ['npx remark README.md -o --use toc', 'write README.md'],
+  ['npx remark README.md -o docs/a.md', 'write docs/a.md'],
+  ['npx remark docs --frail', ''],
 ]);

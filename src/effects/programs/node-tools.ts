@@ -15,10 +15,21 @@ export const NODE_TOOLS: Table = {
     does: rewrites,
     otherwise: (call) => call.has('--init') && generates(call),
   },
-  'oxlint stylelint standard xo tslint markdownlint markdownlint-cli2 textlint knip': {
+  'oxlint stylelint standard xo tslint markdownlint-cli2 textlint knip': {
     takes: `${CONFIG} -p --project --ignore`,
     when: '--fix',
     does: rewrites,
+  },
+  'markdownlint markdownlint-cli': {
+    takes: `${CONFIG} -i --ignore -p -r --rules`,
+    output: '-o --output',
+    when: '-f --fix',
+    does: rewrites,
+  },
+  'remark remark-cli rehype': {
+    takes: '-u --use -r --rc-path -s --setting -e --ext -i',
+    when: '-o --output',
+    does: savesOutput,
   },
   'biome rome': {
     takes: '--config-path',
@@ -109,6 +120,15 @@ export const NODE_TOOLS: Table = {
     scope.git({ action: 'push', remote: undefined, refspecs: ['gh-pages'], lease: false, bulk: false }),
   shx: { stops: true, does: (call) => call.run(call.operands) },
 };
+
+/** The option's value may be left out, and then the inputs are rewritten. */
+function savesOutput(call: Call): void {
+  const option = /^(?:-[a-z]*o|--output)$/;
+  const next = call.args[call.args.findIndex((word) => option.test(word)) + 1] ?? '';
+  const path = call.value('--output') ?? (call.paths.length > 1 && call.paths.includes(next) ? next : undefined);
+  if (path === undefined) edits(call);
+  else call.scope.write(path);
+}
 
 /** Files given by name are compiled without the project's settings, so the output lands beside them. */
 function compilesBeside(call: Call): void {

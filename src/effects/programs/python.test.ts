@@ -88,4 +88,8 @@ tableExamples(PYTHON, [
   ['monkeytype apply app', 'unnamed .'],
   ['pybabel compile -d locales', 'unknown; unnamed locales'],
   ['pytest --html=docs/a.html', 'unknown; write docs/a.html'],
+  ['pytest --cov-report=xml:docs/c.xml --cov-report html:site', 'unknown; write docs/c.xml; unnamed site'],
+  ['pytest --cov-report term-missing:skip-covered --cov-report=xml', 'unknown'],
+  ['python setup.py bdist_wheel -d wheels', 'unknown; unnamed wheels'],
+  ['python setup.py check', 'unknown'],
 ]);

@@ -1,5 +1,5 @@
 import type { Call, Program, Table } from '../shell/call.ts';
-import { changes, edits, generates, nothing, rewrites, runs, scaffolds, writesOperand } from './actions.ts';
+import { both, changes, edits, generates, nothing, rewrites, runs, scaffolds, writesOperand } from './actions.ts';
 import { changesDependencies, changesLockfile, changesManifest, type Ecosystem } from './manifests.ts';
 import { tasks, testRunner } from './tasks.ts';
 import { WRAPPER } from './wrappers.ts';
@@ -82,10 +82,12 @@ export const PYTHON: Table = {
     nothing,
   bandit: { output: '-o --output', does: nothing },
   'json.tool': { takes: '--indent', does: writesOperand(1) },
-  'pytest py.test': testRunner('--force-regen --regen-all --inline-snapshot', {
-    takes: '-k -m -o -p -c',
+  'pytest py.test': {
+    takes: '-k -m -o -p -c --cov-report',
     output: '--junitxml --junit-xml --html --json-report-file --report-log --log-file',
-  }),
+    does: both(testRunner('--force-regen --regen-all --inline-snapshot').does, writesCoverage),
+  },
+  'setup.py': { fills: '-d --dist-dir', dry: '-n --dry-run' },
   coverage: { sub: { report: nothing, 'xml json lcov': { output: '-o' }, html: { fills: '-d' } } },
   'venv virtualenv': { takes: '-p --python --prompt', does: scaffolds() },
   'manage.py django-admin django': {
@@ -138,6 +140,14 @@ function projectManager(ecosystem: Ecosystem, more: Table = {}, adds = 'add remo
       ...more,
     },
   };
+}
+
+/** A report is given as `kind:path`, but after `term` comes a modifier. */
+function writesCoverage(call: Call): void {
+  for (const report of call.values('--cov-report')) {
+    const [, kind, path] = /^(?!term)([\w-]+):(.+)/.exec(report) ?? [];
+    if (path) call.scope.write(path, kind === 'html' || kind === 'annotate' ? 'unnamed' : 'named');
+  }
 }
 
 function runsTool(call: Call): void {

@@ -12,13 +12,12 @@ export function remove(call: Call, path: string): void {
   noteGitFolder(call, path);
 }
 
-/** Taking away `.git` or a hook does what git safety is there to stop, without running git. */
+/** Taking away `.git` or its hooks does what git safety is there to stop, without running git. */
 export function noteGitFolder(call: Call, path: string): void {
   if (!path.includes('.git') || path.endsWith('.lock')) return;
   const real = call.scope.resolve(path);
-  const isHere = `${call.scope.resolve(call.scope.line.start)}/`.startsWith(real.replace(/\.git(?:\/.*)?$/, ''));
-  if (!isHere || !call.scope.exists(real)) return;
+  if (!call.scope.isInOwnGit(real)) return;
   if (/\/\.git(?:\/(?:objects|refs|logs)(?:\/.*)?|\/packed-refs)?$/.test(real))
     harms(call, 'repository', `${call.name} of .git`);
-  else if (/\/\.git\/hooks(?:\/[^.]+)?$/.test(real)) harms(call, 'hooks', `${call.name} of a git hook`);
+  else if (real.endsWith('/.git/hooks')) harms(call, 'hooks', `${call.name} of the git hooks`);
 }

@@ -60,7 +60,7 @@ const FAMILIES: Table[] = [
 const SWARM = /(?:^|\/)(?:(?:agent-)?swarm|swarm\.(?:cjs|ts))$/;
 const CLIENT = /(?:^|\/)claude(?:-code)?$|\/claude-code\/cli(?:-wrapper)?\.c?js$|\/claude\/versions\/[^/]+$/;
 /** Any other path is a script of the project's, whatever its name: `./install` is not install(1). */
-const INSTALLED = /^[^/]*$|(?:^|\/)(?:\.?s?bin|Scripts|cmd)\/[^/]+$|\/(?:gradlew|mvnw|manage\.py|artisan)$/;
+const INSTALLED = /^[^/]*$|(?:^|\/)(?:\.?s?bin|Scripts|cmd)\/[^/]+$|\/(?:gradlew|mvnw|manage\.py|setup\.py|artisan)$/;
 
 /** Records the effects of one command, given as its expanded words, and gives what it prints. */
 export function runProgram([word, ...args]: string[], scope: Scope, input?: Input): string {

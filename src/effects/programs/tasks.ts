@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Call, Program, Table } from '../shell/call.ts';
+import type { Action, Call, Program, Table } from '../shell/call.ts';
 import { generates, runs } from './actions.ts';
 import { harms } from './git-harms.ts';
 import { FIXES } from './stranger.ts';
@@ -78,7 +78,7 @@ export function tasks(call: Call, names: string[]): void {
 }
 
 /** A test runner that rewrites its snapshots with one of these options. They lie beside the tests. */
-export function testRunner(updates: string, rest: Program = {}): Program {
+export function testRunner(updates: string, rest: Program = {}): Program & { does: Action } {
   const rewrite = (call: Call): void => {
     const tests = call.paths.filter((path) => call.scope.exists(path));
     for (const path of tests) call.scope.write(call.scope.isFolder(path) ? path : posix.dirname(path), 'unnamed');

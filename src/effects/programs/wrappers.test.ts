@@ -47,4 +47,7 @@ tableExamples(WRAPPERS, [
   ['echo a.md b.md | xargs -n 1 touch', 'write a.md; write b.md'],
   ['dotenvx set A b -f .env.test', 'write .env.test'],
   ['conda env export --file env.yml', 'write env.yml'],
+  ['mise use python@3.13', 'unnamed .'],
+  ['mise use -g python@3.13', ''],
+  ['nix develop -c touch a.md', 'write a.md'],
 ]);

@@ -66,7 +66,11 @@ export const WRAPPERS: Table = {
   screen: { ...WRAPPER, takes: '-S -t -c -p' },
   bear: { ...WRAPPER, does: both(changes('compile_commands.json'), wraps()) },
   direnv: { sub: { edit: changes('.envrc'), exec: { stops: true, does: wraps(1) } } },
-  'mise rtx nix devbox op doppler infisical aws-vault': afterDashes,
+  'mise rtx': {
+    does: afterDashes,
+    sub: { 'use unuse': { dry: '-n --dry-run', unless: '-g --global', does: pinsVersion } },
+  },
+  'nix devbox op doppler infisical aws-vault': afterDashes,
   'asdf rbenv pyenv nodenv fnm volta nvm rvm': {
     does: nothing,
     sub: { 'exec run do': WRAPPER, 'local set pin': pinsVersion },

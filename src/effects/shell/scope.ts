@@ -2,11 +2,13 @@ import { homedir, tmpdir } from 'node:os';
 import { posix } from 'node:path';
 import { clientDir } from '../../base/home.ts';
 import type { Effect, GitAction, WriteEffect } from '../effect.ts';
+import { HARMS } from '../programs/git-harms.ts';
 import { absolutePath, entryKind, resolveEntry, resolvePath } from '../resolve-path.ts';
 import { HOLE, isShown } from './holes.ts';
 import type { Line } from './line.ts';
 
 const STREAM = /^\/dev\/(?!shm\/)(?!.*\.\.)/;
+const HOOK = /\/\.git\/hooks\/[^./]+$/;
 
 /** A command's standard input. */
 export interface Input {
@@ -114,16 +116,33 @@ export class Scope {
     if (files.length > 0) this.emit({ kind, paths: files.map((path) => this.resolve(path)) });
   }
 
-  /** `entry` is a write that replaces or removes the name itself, and so does not follow a last symlink. */
-  write(path: string, how: WriteEffect['extent'] | 'entry' = 'named'): void {
+  /** Whether this path exists in the `.git` of a repository that the line starts in. */
+  isInOwnGit(real: string): boolean {
+    return `${this.resolve(this.line.start)}/`.startsWith(real.replace(/\.git(?:\/.*)?$/, '')) && this.exists(real);
+  }
+
+  /**
+   * `entry` is a write that replaces or removes the name itself, and so does not follow a last symlink. After `mode`,
+   * the file holds and runs what it did before.
+   */
+  write(path: string, how: WriteEffect['extent'] | 'entry' | 'mode' = 'named'): void {
     const absolute = this.locate(path);
     if (absolute === undefined) this.unknown();
     if (absolute === undefined || path === '' || STREAM.test(absolute)) return;
     const real = this.resolve(path);
     if (!isShown(absolute)) this.emit({ kind: 'write', path: real, extent: how === 'folder' ? how : 'unnamed' });
-    else if (how !== 'entry') this.emit({ kind: 'write', path: real, extent: how });
+    else if (how !== 'entry') this.emit({ kind: 'write', path: real, extent: how === 'mode' ? 'named' : how });
     else this.emit({ kind: 'write', path: real === absolute ? real : resolveEntry(absolute, '/'), extent: 'named' });
+    if (how === 'mode') return;
     this.line.contents.delete(real);
+    if (isShown(absolute) && absolute.includes('hooks')) this.noteHook(resolveEntry(absolute, '/'));
+  }
+
+  /** A hook that is rewritten or taken away no longer makes its checks. A new one only adds some. */
+  private noteHook(entry: string): void {
+    if (!HOOK.test(entry) || !this.isInOwnGit(entry)) return;
+    const [harm, instead] = HARMS.hooks;
+    this.git({ action: 'destructive', harm, what: 'changing or removing a git hook', instead });
   }
 }
 
