@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { beforeWildcard, HOLE, SOME_FILE } from '../shell/holes.ts';
-import type { Line } from '../shell/line.ts';
+import type { Scope } from '../shell/scope.ts';
 import { withBareModules, withFullNames } from './aliases.ts';
 
 // A string that never closes ends with its line or the script, which keeps the scan linear.
@@ -19,6 +19,8 @@ const SAME_PATH =
   /^(?:new )?(?:[\w$]+\.)*(?:Path|Pathname|new|str|String|join|resolve|abspath|realpath|normpath|expand_path|expanduser|sorted|list)\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)$/;
 const PATH_STEP = /^(.+)\.(joinpath|with_suffix|with_name|parent)(?:\(([^()]*)\))?$/;
 const LISTING = /^(?:(.+)\.)?(r?glob|iglob|globSync|iterdir|walk|readdirSync|listdir)\((.*)\)$/;
+const ENVIRONMENT = /^(?:process\.env\.(\w+)|(?:os\.environ(?:\.get)?|os\.getenv|process\.env|ENV)[[(]("\d+")[\])])$/;
+const FORMATTED = /^("\d+")(?: ?% ?\(?([^()]*)\)?|\.format\((.*)\))$/;
 const MOST_LIST_CHARACTERS = 2000;
 const MOST_INDIRECTIONS = 8;
 const DEFINITION_COST = 4;
@@ -45,7 +47,7 @@ export class Code {
     source: string,
     isJavaScript: boolean,
     private readonly args: string[],
-    private readonly line: Line,
+    private readonly scope: Scope,
   ) {
     this.text = withFullNames(this.setStringsAside(withBareModules(source), isJavaScript));
     this.bindVariables();
@@ -69,7 +71,7 @@ export class Code {
 
   /** The texts that an expression at a position may stand for, with holes where the script does not show them. */
   values(expression: string | undefined, at: number, depth = 0): string[] {
-    this.line.step();
+    this.scope.line.step();
     const text = expression?.replace(/^\w+\s*=\s*|:(?:\s.*)?$|\.(?:resolve|absolute)\(\)| or .*/gs, '').trim() ?? '';
     if (depth > MOST_INDIRECTIONS || text === '') return [HOLE];
     const inner = (part: string | undefined): string[] => this.values(part, at, depth + 1);
@@ -84,6 +86,20 @@ export class Code {
     const argument = /^(?:sys\.argv|process\.argv|(ARGV))\[(\d)\]$/.exec(text);
     if (argument) return [this.args[Number(argument[2]) - (argument[1] ? 0 : 1)] ?? HOLE];
     if (/^\[.*\]$|^\((?:[^()]|\([^()]*\))*\)$/s.test(text)) return this.listAt(1, text).flatMap(inner);
+    if (/^(?:sys\.argv\[1:\]|process\.argv\.slice\(1\)|ARGV)$/.test(text))
+      return this.args.length > 0 ? this.args : [HOLE];
+    const [, bareName, quotedName] = ENVIRONMENT.exec(text) ?? [];
+    if (bareName ?? quotedName) return this.scope.variable(bareName ?? one(quotedName)) ?? [HOLE];
+    const [, template, operands, formatArguments] = FORMATTED.exec(text) ?? [];
+    if (template) {
+      const fillers = this.listAt(0, operands ?? formatArguments);
+      return [
+        one(template).replace(/%\d*[sd]|\{[^{}]*\}/g, (slot) => {
+          const filler = fillers.shift();
+          return slot === '%s' || slot === '{}' ? one(filler) : HOLE;
+        }),
+      ];
+    }
     const [, base, step, stepArguments = ''] = PATH_STEP.exec(text) ?? [];
     if (step) return inner(base).map((path) => stepped(path, step, this.listAt(0, stepArguments).map(one).join('/')));
     const joined = SAME_PATH.exec(text)?.[1];
@@ -130,7 +146,7 @@ export class Code {
     for (const { 0: whole, 1: declared, 2: arrow, index } of this.text.matchAll(DEFINITION)) {
       const of = (declared ?? arrow) as string;
       const at = index + whole.length;
-      this.line.step(DEFINITION_COST);
+      this.scope.line.step(DEFINITION_COST);
       this.functions.add(of);
       for (const [place, name] of this.listAt(at).entries())
         this.bind(name.replace(/\W.*/s, ''), { at, parameter: { of, place } });
@@ -150,6 +166,13 @@ export class Code {
     return last;
   }
 
+  /** In `[p.unlink() for p in paths]` the name gets its value after its use. */
+  private comprehension(name: string, use: number): Binding | undefined {
+    const rest = this.text.slice(use, use + MOST_LIST_CHARACTERS);
+    const [whole, looped] = /^[^\n;]*? for (\w+) in /.exec(rest) ?? [];
+    return whole && looped === name ? { at: use + whole.length } : undefined;
+  }
+
   private expressionOf({ at, place = 0 }: Binding): string {
     return this.listAt(at, this.text, false)[place]?.replace(/\]\.(?:forEach|each)\b.*/s, ']') ?? '';
   }
@@ -165,7 +188,7 @@ export class Code {
 
   /** The value last given before this position. A parameter has the values of all the calls. */
   private variable(name: string, before: number, depth: number): string[] {
-    const last = this.lastBinding(name, before);
+    const last = this.comprehension(name, before) ?? this.lastBinding(name, before);
     if (!last) return [HOLE];
     const { at, parameter, keys } = last;
     if (keys) return this.keys(this.expressionOf(last), at, depth);

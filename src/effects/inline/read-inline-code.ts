@@ -7,14 +7,14 @@ type Values = (expression: string | undefined) => string[];
 
 /** Functions of Python, JavaScript, Ruby, Perl and PHP, by what they do with their first arguments. */
 const FUNCTIONS: Record<Deed, string> = {
-  write: String.raw`(?:write|append|output)(?:Text)?(?:File|Json)(?:Sync)?|createWriteStream|truncateSync|chmodSync|(?:File|IO|Bun)\.(?:bin)?write|FileUtils\.touch|os\.(?:chmod|truncate)|file_put_contents|to_(?:csv|json|parquet|excel|pickle)|savefig|extractall|(?<=\.)save(?=\("\d+"\))|(?:np|numpy)\.save(?:txt)?|tree\.write`,
+  write: String.raw`(?:write|append|output)(?:Text)?(?:File|Json)(?:Sync)?|createWriteStream|truncateSync|chmodSync|(?:File|IO|Bun)\.(?:bin)?write|FileUtils\.touch|os\.(?:chmod|truncate)|file_put_contents|to_(?:csv|json|parquet|excel|pickle|markdown|html|feather)|(?<=\.)write_(?:csv|json|parquet|excel|html|image)|imwrite|toFile|savefig|extractall|(?<=\.)save(?=\("\d+"[,)])|(?:np|numpy)\.save(?:txt)?|tree\.write`,
   save: String.raw`write\.(?:csv|table)|write_csv|writeLines|saveRDS|(?:nbformat|torch|joblib)\.(?:write|save|dump)|unpack_archive`,
   pack: 'make_archive',
   remove: String.raw`(?:rm|unlink|remove)Sync|(?:fs|fsp|promises|Deno)\.(?:rm|unlink|remove)|os\.(?:remove|unlink)|rmtree|File\.(?:delete|unlink)|FileUtils\.(?:rm\w*|remove\w*)|(?<!\.)(?:unlink|rm|remove)`,
-  copy: String.raw`(?:copyFile|cp|symlink|copy)Sync|copyFile|(?:fs|fsp|promises)\.cp|shutil\.copy\w*|os\.(?:sym)?link|FileUtils\.(?:cp\w*|copy\w*|ln\w*)|urlretrieve`,
+  copy: String.raw`(?:copyFile|cp|symlink|copy)Sync|copyFile|(?:fs|fsp|promises)\.cp|shutil\.copy\w*|os\.(?:sym)?link|FileUtils\.(?:cp\w*|copy\w*|ln\w*)|urlretrieve|(?<!\.)copy(?=\("\d+", ?"\d+"\))`,
   move: String.raw`(?:rename|move)Sync|(?:fs|fsp|promises|os|File|Deno)\.rename|os\.replace|shutil\.move|FileUtils\.(?:mv|move)|(?<!\.)rename`,
   folder: String.raw`(?:mkdir|rmdir)Sync|(?:fs|os|Dir)\.(?:mkdir|makedirs|rmdir)|FileUtils\.mkdir\w*|(?<!\.)mkdir`,
-  open: String.raw`(?:File|io|codecs|gzip|tarfile|fs|CSV)\.open|File\.new|openSync|ZipFile|(?<!\.)f?open`,
+  open: String.raw`(?:File|os|io|codecs|gzip|tarfile|fs|CSV)\.open|File\.new|openSync|ZipFile|(?<!\.)f?open`,
   edit: String.raw`fileinput\.(?:input|FileInput)`,
   run: String.raw`os\.(?:system|popen)|subprocess\.(?:run|call|check_call|check_output|Popen)|(?:pty|pexpect)\.spawn|(?:exec|execFile|spawn)Sync|shell_exec|(?:child_process|cp)\.(?:exec|execFile|spawn)|(?<!\.)(?:system|spawn)`,
   chdir: String.raw`(?:os|process|Dir)\.chdir`,
@@ -43,11 +43,13 @@ const OWNER = /(?:[\w.]|\((?:[^()\n]|\([^()\n]*\))*\))+$/;
 /** Records the writes and commands that a script plainly holds. */
 export function readInlineCode(source: string, interpreter: string, args: string[], outer: Scope): void {
   const scope = outer.fork();
-  const code = new Code(source, !/^(?:py|perl|ruby|Rscript|rails|runner)/.test(interpreter), args, scope.line);
+  const code = new Code(source, !/^(?:py|perl|ruby|Rscript|rails|runner)/.test(interpreter), args, scope);
   for (const match of code.text.matchAll(callPattern())) {
     const [deed, name = ''] = Object.entries(match.groups ?? {}).find(([, found]) => found) ?? [];
     const expressions = code.listAt(match.index + match[0].length);
     const values: Values = (expression) => code.values(expression, match.index);
+    // Perl's and PHP's `copy` takes files, and Python's an object.
+    if (name === 'copy' && interpreter.startsWith('py')) continue;
     if (deed && !code.functions.has(name)) perform(deed as Deed, expressions, values, scope);
     if (deed || !/^(?:py|ruby)/.test(interpreter)) continue;
     const before = code.text.slice(Math.max(0, match.index - 200), match.index);
@@ -71,7 +73,7 @@ function callPattern(): RegExp {
 
 function perform(deed: Deed, expressions: string[], values: Values, scope: Scope): void {
   const [first, second] = expressions;
-  if (first === undefined || /^(?!(?:files?|path|args)\b)\w+\s*=/.test(first)) return;
+  if (first === undefined || /^(?!(?:files?|filename|path|args|src|base_name)\b)\w+\s*=/.test(first)) return;
   const write = (paths: string[], how?: 'entry' | 'folder'): void => {
     for (const path of new Set(paths)) scope.write(scope.withHome(path), how);
   };
@@ -98,6 +100,7 @@ function perform(deed: Deed, expressions: string[], values: Values, scope: Scope
 
 /** The paths that an `open` writes. Perl's has a handle first, and the mode before the path or joined to it. */
 function opened(expressions: string[], values: Values): string[] {
+  if (/\bO_(?:WRONLY|RDWR|CREAT)\b/.test(expressions[1] ?? '')) return values(expressions[0]);
   const [mode = ''] = values(expressions.find((each) => /^mode\s*=/.test(each)) ?? expressions[1]);
   const [, arrows, joined] = /^(\+?>>?|\+<)(?::\S+)?\s*(.*)$/.exec(mode) ?? [];
   if (arrows) return joined ? [joined] : values(expressions[2]);

@@ -44,4 +44,6 @@ tableExamples(ARCHIVES, [
   ['tar --append -f a.tar README.md', 'write a.tar'],
   ["curl -s -o /dev/null -w '%{http_code}' https://example.com", ''],
   ['wget -qO- https://example.com', 'web'],
+  ['zip -T a.zip', ''],
+  ['zip -T a.zip README.md', 'write a.zip'],
 ]);

@@ -25,7 +25,7 @@ const TAR: Program = {
 /** Programs that pack, unpack and download. */
 export const ARCHIVES: Table = {
   'tar bsdtar jar': (call) => call.readAs(TAR, dashed(call.args)),
-  zip: { takes: '-x -i -P', dry: '-sf', does: zip },
+  zip: { takes: '-x -i -P', dry: '-sf', does: (call) => !(call.has('-T') && call.paths.length === 1) && zip(call) },
   unzip: {
     takes: '-d -x -P',
     dry: '-l -t -p -c -v -Z -z',

@@ -10,4 +10,6 @@ tableExamples(DATABASES, [
   ["psql -c '\\copy (select 1) to docs/a.csv'", 'write docs/a.csv; unknown'],
   ["psql -c '\\copy t to stdout'", 'unknown'],
   ['sqlite3 app.db < /dev/null', ''],
+  ['duckdb -c "COPY t TO \'a.parquet\' (FORMAT parquet)"', 'write a.parquet'],
+  ['duckdb -c "COPY t FROM \'a.csv\'"', ''],
 ]);

@@ -71,4 +71,7 @@ tableExamples(FILES, [
   ["mmv 'docs/*.md' 'src/#1.txt'", 'unnamed docs; unnamed src'],
   ["mmv -c 'docs/*.md' 'src/#1.txt'", 'unnamed src'],
   ["mmv -n '*.md' '#1.txt'", ''],
+  ['mkdir -p docs docs/new', 'folder docs/new'],
+  ['xattr -d com.apple.quarantine README.md', 'write README.md'],
+  ['xattr -l README.md', ''],
 ]);

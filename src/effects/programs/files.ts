@@ -63,6 +63,10 @@ export const FILES: Table = {
   },
   mkcert: { whole: true, output: '-cert-file -key-file', unless: '-cert-file -install -CAROOT', does: generates },
   setfacl: { takes: '-m -x -M -X', does: writes },
+  xattr: {
+    when: '-c -d -w',
+    does: (call) => changes(...call.paths.slice(call.has('-w') ? 2 : call.has('-d') ? 1 : 0))(call),
+  },
   openssl: { whole: true, output: '-out -keyout', does: nothing },
   gpg: {
     output: '-o --output',
@@ -74,7 +78,7 @@ export const FILES: Table = {
 
 function makesFolders({ scope, paths }: Call): void {
   for (const path of paths) {
-    scope.write(path, 'folder');
+    if (!scope.exists(path)) scope.write(path, 'folder');
     if (isShown(path)) scope.line.folders.add(scope.resolve(path));
   }
 }

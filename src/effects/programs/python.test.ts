@@ -92,4 +92,5 @@ tableExamples(PYTHON, [
   ['pytest --cov-report term-missing:skip-covered --cov-report=xml', 'unknown'],
   ['python setup.py bdist_wheel -d wheels', 'unknown; unnamed wheels'],
   ['python setup.py check', 'unknown'],
+  ['isort --show-files scripts', ''],
 ]);

@@ -60,7 +60,7 @@ export const PYTHON: Table = {
   'black blue isort pycln mdformat djhtml darker pyink': {
     whole: true,
     takes: `${CONFIG} -l -t -p --line-length --profile`,
-    dry: '--check --check-only --diff -c -d --code --stdout',
+    dry: '--check --check-only --diff -c -d --code --stdout --show-files --show-config',
     does: edits,
   },
   'pyupgrade reorder-python-imports add-trailing-comma django-upgrade nbstripout flynt': edits,

@@ -25,4 +25,5 @@ tableExamples(RUST, [
   ['cargo fmt -- --emit stdout', ''],
   ['cargo sqlx prepare --check', ''],
   ['cargo sqlx migrate add users', 'unnamed .'],
+  ['cargo fmt --version', ''],
 ]);

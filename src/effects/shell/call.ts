@@ -87,7 +87,7 @@ export function readProgram(name: string, program: Program, args: string[], scop
     if (sub) return readProgram(word, inherit(program, sub), args.toSpliced(-operands.length, 1), scope, input);
   }
   const call = new Call(name, program, args, scope, input);
-  if (call.has('--help') || call.has(program.dry)) return HOLE;
+  if (call.has('--help') || (args.length === 1 && args[0] === '--version') || call.has(program.dry)) return HOLE;
   const { does, when, unless, otherwise } = program;
   if ((when !== undefined && !call.has(when)) || call.has(unless)) otherwise?.(call);
   else if (does) does(call);
