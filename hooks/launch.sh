@@ -65,6 +65,7 @@ removes_git() {
   *'"tool_input"'*.git[!A-Za-z]* | *' .*'* | *' .['*) names rm mv find chmod unlink rimraf trash Remove-Item && return ;;
   esac
   case $input in
+  *'"tool_input"'*.git/hooks*) ;;
   *commit-hooks* | *'pre-commit uninstall'* | *'prek uninstall'* | *'lefthook uninstall'* | *'husky uninstall'*) ;;
   *) return 1 ;;
   esac

@@ -69,6 +69,7 @@ describe.each(['sh', 'bash'])('under %s, with no workflow', (shell) => {
     'rm -rf .git',
     'rm -rf .*',
     'chmod -x .git/hooks/pre-commit',
+    'echo exit > .git/hooks/pre-commit',
     'npx lefthook uninstall',
     'npm version patch --no-commit-hooks',
     'gh repo delete',
