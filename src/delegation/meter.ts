@@ -20,7 +20,7 @@ export interface Meter {
   streak?: { call: number; result: number; count: number; barren: boolean };
 }
 
-export function emptyMeter(): Meter {
+function emptyMeter(): Meter {
   return { offset: 0, turns: 0, settled: 0, settledPrompt: 0, open: {} };
 }
 
@@ -87,7 +87,7 @@ function countsFrom(workflow: Workflow, { agent, tool_use_id, started_at }: Dele
 }
 
 /** Responses from before `since` only set the size that the prompt grows from. */
-export function addRow(meter: Meter, { response, calls, results, at }: Row, since: number): void {
+function addRow(meter: Meter, { response, calls, results, at }: Row, since: number): void {
   if (response) {
     const { input, cache_creation, cache_read, output } = response.usage;
     const prompt = input + cache_creation + cache_read;

@@ -1,7 +1,7 @@
 import { askPerson, deny, firstOf, type Request, type Situation, type Verdict } from './situation.ts';
 
 /** How the person does it, where that is not the slash command of the same name. */
-const IN_A_TERMINAL = ['uninstall', 'install', 'config', 'delegation-config'];
+const IN_A_TERMINAL = ['uninstall', 'delegation-config'];
 
 /** Only a person loosens, and a subagent only reads. */
 export function ownOperations(situation: Situation): Verdict | undefined {

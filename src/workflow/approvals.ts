@@ -18,10 +18,6 @@ export interface Hold extends Objection {
   question?: Question;
 }
 
-export function isApproved({ approvals }: Workflow, topic: string, subject: string): boolean {
-  return approvals[topic]?.subject === subject;
-}
-
 /** Holds until the person has approved this very content. */
 export function awaitPerson(
   workflow: Workflow,
@@ -29,7 +25,7 @@ export function awaitPerson(
   { topic, subject }: Pick<Question, 'topic' | 'subject'>,
   summarize: () => string,
 ): Hold | undefined {
-  if (isApproved(workflow, topic, subject)) return undefined;
+  if (workflow.approvals[topic]?.subject === subject) return undefined;
   const summary = summarize();
   const reason = `This needs the person's approval.\n${clip(summary.replace(LONG_QUOTE, '$1> …\n'), 1500)}`;
   return { rule, reason, next: ASK_THE_PERSON, question: { topic, subject, summary } };
