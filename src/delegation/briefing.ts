@@ -5,7 +5,7 @@ import { changeList, diffstat } from '../evidence/delegation-changes.ts';
 import { testConcerns } from '../evidence/gates/test-concerns.ts';
 import type { Evidence } from '../evidence/inspect.ts';
 import { failedGates, gateStanding, requiredGates } from '../evidence/sign-off.ts';
-import { delegationById, nameOf } from '../state/queries.ts';
+import { delegationById, nameOf, signedOffTree } from '../state/queries.ts';
 import { readReport } from '../state/reports.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { overlaps } from '../zones/overlaps.ts';
@@ -76,12 +76,10 @@ function history(workflow: Workflow, { repairs, continues }: Delegation): string
 
 function reviewScope(workflow: Workflow, evidence: Evidence): string {
   const { snapshots, tree, audit, changedSince } = evidence;
-  const signed = workflow.reviews.findLast(({ approved }) => approved);
-  const unreviewed = new Set(signed && changedSince(signed.tree));
-  const changes = signed
-    ? snapshots.diff(signed.tree, tree()).filter(({ path }) => unreviewed.has(path))
-    : audit().changes;
-  const concerns = testConcerns(snapshots, signed?.tree ?? workflow.baseline.tree, tree(), changes);
+  const signed = signedOffTree(workflow);
+  const unreviewed = new Set(signed ? changedSince(signed) : []);
+  const changes = signed ? snapshots.diff(signed, tree()).filter(({ path }) => unreviewed.has(path)) : audit().changes;
+  const concerns = testConcerns(snapshots, signed ?? workflow.baseline.tree, tree(), changes);
   return lines(
     signed
       ? `An earlier tree was signed off. Review only the difference, which \`swarm diff --unreviewed\` prints (${diffstat(changes)}):`

@@ -5,7 +5,7 @@ import { readRows } from '../client/transcript.ts';
 import { delegationChanges } from '../evidence/delegation-changes.ts';
 import { snapshotsOf } from '../evidence/snapshots/snapshots.ts';
 import { verdictIn } from '../evidence/verdict.ts';
-import { delegationById, isLive } from '../state/queries.ts';
+import { delegationByAgentId, delegationById, isLive } from '../state/queries.ts';
 import { readReport, saveReport } from '../state/reports.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { hasLeft, readClient } from '../state/session-client.ts';
@@ -19,7 +19,7 @@ const LAST_CALL_MS = 600_000;
 
 /** The delegation that an agent runs, by the id we know or by the Agent call that the client says started it. */
 export function delegationOfAgent(workflow: Workflow, agentId: string, transcript: string): Delegation | undefined {
-  const known = workflow.delegations.find(({ agent_id }) => agent_id === agentId);
+  const known = delegationByAgentId(workflow, agentId);
   const toolUseId = known ? undefined : readAgentMeta(transcript, agentId)?.toolUseId;
   return known ?? workflow.delegations.find((one) => toolUseId && one.tool_use_id === toolUseId && !one.agent_id);
 }
@@ -70,6 +70,11 @@ export function endDelegation(workflow: Workflow, delegation: Delegation, interr
   if (parent?.ended_at) endDelegation(workflow, parent, false, log);
 }
 
+/** Ends every agent that still runs, as interrupted. */
+export function endAgents(workflow: Workflow, log: Log): void {
+  for (const delegation of workflow.delegations) endDelegation(workflow, delegation, true, log);
+}
+
 /** Releases its zone, and records what it changed, spent and, for a reviewer, decided. */
 function close(workflow: Workflow, delegation: Delegation, log: Log): void {
   const { id, agent, before, worktree = workflow.project } = delegation;
@@ -104,7 +109,7 @@ export function reconcile(workflow: Workflow, log: Log): void {
 /** A call that the person declined or broke off fires no hook. It shows only as an error in its caller's transcript. */
 function wasDeclined(workflow: Workflow, { resumed_at, transcript, tool_use_id, parent }: Delegation): boolean {
   if (resumed_at || !tool_use_id) return false;
-  const caller = workflow.delegations.find(({ id }) => id === parent)?.agent_id;
+  const caller = delegationById(workflow, parent)?.agent_id;
   const path = caller ? `${subagentsFolder(transcript)}/agent-${caller}.jsonl` : transcript;
   const rows = readRows(path, -TRANSCRIPT_TAIL, tool_use_id)?.rows ?? [];
   return rows.some(({ results }) => results.some(({ id, error }) => id === tool_use_id && error));

@@ -8,6 +8,8 @@ import { readMeter, signatureOf, tokensOf, tokensOn, tokensSpent } from './meter
 
 export type Cause = NonNullable<Delegation['cause']>;
 
+/** The share of a limit at which a warning is given. */
+export const WARN_AT = 0.8;
 /** Where usage cannot be read, a call stands for this many tokens. */
 const TOKENS_PER_CALL = 2000;
 /** So many calls may come in a first batch, before the response that asked for them is on disk. */

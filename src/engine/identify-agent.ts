@@ -4,6 +4,7 @@ import { agentName } from '../config/agent-settings.ts';
 import { delegationOfAgent } from '../delegation/lifecycle.ts';
 import { unannounced } from '../delegation/prepare.ts';
 import { resolvePath } from '../effects/resolve-path.ts';
+import { delegationByAgentId } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import { changeScene, type OpenScene, type Scene, sceneOf } from '../workflow/scene.ts';
@@ -20,7 +21,7 @@ export interface Identified {
 /** Finds the delegation behind a subagent's call. Only its first call, or its first after a resume, takes the lock. */
 export async function identifyAgent(event: HookEvent, agentId: string, scene: Scene): Promise<Identified> {
   const { workflow } = scene;
-  const known = workflow.delegations.find(({ agent_id }) => agent_id === agentId);
+  const known = delegationByAgentId(workflow, agentId);
   const settled = known && (known.refused || (!known.ended_at && !newWorktree(event, workflow, known)));
   if (settled || workflow.status !== 'active') return { scene, delegation: known };
   return changeScene(workflow, (open) => {

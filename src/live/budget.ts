@@ -2,7 +2,7 @@ import { compact } from '../base/text.ts';
 import { toUsage } from '../client/transcript.ts';
 import { CAUSES } from '../delegation/limits.ts';
 import { addLiveResponse, tokensSpent } from '../delegation/meter.ts';
-import { nameOf } from '../state/queries.ts';
+import { delegationByAgentId, nameOf } from '../state/queries.ts';
 import type { Workflow } from '../state/schema.ts';
 import type { Answer, StepRequest, UsageRequest } from './protocol.ts';
 
@@ -14,7 +14,7 @@ const reprieved = new Set<string>();
 
 /** An agent whose tools have been refused gets one more response, and then no request is sent for it. */
 export function beforeStep(workflow: Workflow, { agentId, turnId }: StepRequest): Answer {
-  const delegation = workflow.delegations.find(({ agent_id }) => agent_id === agentId);
+  const delegation = delegationByAgentId(workflow, agentId);
   if (!delegation || workflow.status !== 'active') return {};
   const { refused, cause, token_budget } = delegation;
   const spent = tokensSpent(workflow, delegation);

@@ -1,5 +1,7 @@
 import { compact, counted, listed, oneLine } from '../base/text.ts';
+import { WARN_AT } from '../delegation/limits.ts';
 import { readEvents } from '../state/event-log.ts';
+import { isLive } from '../state/queries.ts';
 import type { Workflow } from '../state/schema.ts';
 import { type AgentStatus, type Status, statusOf } from '../workflow/status.ts';
 import type { Answer, PaneLine } from './protocol.ts';
@@ -14,12 +16,8 @@ export function viewOfWorkflow(workflow: Workflow, withPane: boolean): Answer {
   return { entry: entryOf(status), pane: withPane ? paneOf(status, workflow.id) : undefined };
 }
 
-function isRunning({ status }: AgentStatus): boolean {
-  return status === 'starting' || status === 'running';
-}
-
 function entryOf({ phase, status, autopilot, agents, tokens, pending }: Status): string {
-  const running = agents.filter(isRunning).length;
+  const running = agents.filter(isLive).length;
   const parts = [
     status === 'paused' ? `${phase} (paused)` : phase,
     autopilot && 'autopilot',
@@ -32,7 +30,7 @@ function entryOf({ phase, status, autopilot, agents, tokens, pending }: Status):
 
 function paneOf(status: Status, workflowId: string): PaneLine[] {
   const { task, phase, agents, gates } = status;
-  const ranked = [...agents.filter(isRunning), ...agents.filter((agent) => !isRunning(agent)).reverse()];
+  const ranked = [...agents.filter(isLive), ...agents.filter((agent) => !isLive(agent)).reverse()];
   const hidden = ranked.length - MOST_AGENTS;
   const refusals = readEvents(workflowId).flatMap((entry) =>
     entry.event === 'verdict' && entry.decision === 'deny' ? entry : [],
@@ -64,7 +62,7 @@ function agentLines({ id, agent, state, zone, tokens, token_budget }: AgentStatu
   return [
     {
       text: oneLine(`${bar} ${compact(tokens)}/${compact(token_budget)} ${id} ${agent}, ${state}`),
-      tone: share >= 1 ? 'error' : share >= 0.8 ? 'warning' : undefined,
+      tone: share >= 1 ? 'error' : share >= WARN_AT ? 'warning' : undefined,
     },
     { text: `${' '.repeat(BAR_WIDTH)} ${listed(zone, 4) || 'read-only'}`, tone: 'dim' },
   ];

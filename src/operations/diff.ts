@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { printable } from '../base/text.ts';
 import { requireDelegation } from '../delegation/acceptance.ts';
 import { delegationChanges } from '../evidence/delegation-changes.ts';
+import { signedOffTree } from '../state/queries.ts';
 import { latestWorkflow, noWorkflow } from '../workflow/find-workflow.ts';
 import { type Scene, viewOf } from '../workflow/scene.ts';
 import { covers } from '../zones/covers.ts';
@@ -39,7 +40,7 @@ function span(scene: Scene, id?: string, unreviewed?: boolean): { from: string; 
     };
   }
   const to = evidence.tree();
-  const signed = unreviewed ? workflow.reviews.findLast(({ approved }) => approved)?.tree : undefined;
+  const signed = unreviewed ? signedOffTree(workflow) : undefined;
   if (signed) return { from: signed, to, paths: evidence.changedSince(signed) };
   return { from: workflow.baseline.tree, to, paths: names(evidence.audit().changes) };
 }

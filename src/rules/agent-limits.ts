@@ -1,8 +1,7 @@
-import { CAUSES } from '../delegation/limits.ts';
+import { CAUSES, WARN_AT } from '../delegation/limits.ts';
 import { nameOf } from '../state/queries.ts';
 import type { Verdict, WorkflowSituation } from './situation.ts';
 
-const WARN_AT = 0.8;
 /** After its first refusal an agent gets this many responses in which to report. */
 const GRACE_TURNS = 1;
 /** The backstop where turns cannot be told apart. A batch of parallel calls is one turn, and must not use up the grace. */

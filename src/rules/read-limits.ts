@@ -1,3 +1,4 @@
+import { WARN_AT } from '../delegation/limits.ts';
 import type { Workflow } from '../state/schema.ts';
 import { covers } from '../zones/covers.ts';
 import { mainZone } from './open-zones.ts';
@@ -47,6 +48,6 @@ export function readLimits(situation: WorkflowSituation): Verdict | undefined {
       });
     }
     const reason = `This makes ${used + adds} of the main thread's ${limit} ${lookup} for ${scene.workflow.phase}.`;
-    return used + adds >= limit * 0.8 ? { decision: 'warn' as const, rule, reason, next } : undefined;
+    return used + adds >= limit * WARN_AT ? { decision: 'warn' as const, rule, reason, next } : undefined;
   });
 }

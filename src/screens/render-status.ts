@@ -1,14 +1,13 @@
 import { compact, counted, lines, paragraphs, printable } from '../base/text.ts';
 import { comesBefore, PHASES, type Phase } from '../config/phases.ts';
-
+import { WARN_AT } from '../delegation/limits.ts';
+import { isLive } from '../state/queries.ts';
 import type { AgentStatus, GateStatus, Status } from '../workflow/status.ts';
 import { percent } from './figures.ts';
 import { fit, type Paint, table, WIDTH, widthOf } from './layout.ts';
 
 const MOST_AGENTS = 12;
 const BAR = 10;
-/** An agent is warned at this share of its budget. */
-const NEARLY_SPENT = 0.8;
 
 /** The screen of `swarm status`. The reason and the next step are never cut, since they may hold commands. */
 export function renderStatus(status: Status, reason: string | undefined, next: string, paint: Paint): string {
@@ -38,7 +37,7 @@ export function renderStatusLine(
   { phase, status, autopilot, pending, agents, gates, tokens }: Status,
   paint: Paint,
 ): string {
-  const running = agents.filter(isRunning).length;
+  const running = agents.filter(isLive).length;
   const undecided = agents.filter(({ awaits_decision }) => awaits_decision).length;
   const parts = [
     `swarm ${paint.bold(phase)}`,
@@ -59,7 +58,7 @@ function phaseMark(step: Phase, { phase, visited }: Status, paint: Paint): strin
 
 /** Those that run or await a decision are always shown; the latest others fill what room is left. */
 function agentRows(agents: AgentStatus[], paint: Paint): string {
-  const settled = agents.filter((agent) => !isRunning(agent) && !agent.awaits_decision);
+  const settled = agents.filter((agent) => !isLive(agent) && !agent.awaits_decision);
   const hidden = new Set(settled.slice(0, Math.max(0, agents.length - MOST_AGENTS)));
   const shown = agents.filter((agent) => !hidden.has(agent));
   const rows = table(
@@ -87,14 +86,14 @@ function agentRows(agents: AgentStatus[], paint: Paint): string {
 }
 
 function stateMark(agent: AgentStatus, paint: Paint): string {
-  if (isRunning(agent)) return paint.cyan(agent.state);
+  if (isLive(agent)) return paint.cyan(agent.state);
   if (!agent.awaits_decision) return agent.state;
   return paint.yellow(agent.state === 'completed' ? 'to accept' : agent.state);
 }
 
 function budgetBar(share: number, paint: Paint): string {
   const filled = Math.min(BAR, Math.round(share * BAR));
-  const tone = share >= 1 ? paint.red : share >= NEARLY_SPENT ? paint.yellow : paint.green;
+  const tone = share >= 1 ? paint.red : share >= WARN_AT ? paint.yellow : paint.green;
   return `${tone('█'.repeat(filled))}${paint.dim('░'.repeat(BAR - filled))} ${percent(share).padStart(4)}`;
 }
 
@@ -105,8 +104,4 @@ function gateRows(gates: GateStatus[], paint: Paint): string {
     return [`Gate ${fit(name, 14)}`, outcome, paint.dim(fit(command, 32))];
   });
   return lines(...table('lll', rows));
-}
-
-function isRunning({ status }: AgentStatus): boolean {
-  return status === 'starting' || status === 'running';
 }

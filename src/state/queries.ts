@@ -8,7 +8,7 @@ export function hasRules(workflow: Workflow): boolean {
   return isUnfinished(workflow) || workflow.guarded;
 }
 
-export function isLive({ status }: Delegation): boolean {
+export function isLive({ status }: Pick<Delegation, 'status'>): boolean {
   return status === 'starting' || status === 'running';
 }
 
@@ -30,6 +30,10 @@ export function delegationById(workflow: Workflow, id: string | undefined): Dele
   return id === undefined ? undefined : workflow.delegations.find((delegation) => delegation.id === id);
 }
 
+export function delegationByAgentId(workflow: Workflow, agentId: string): Delegation | undefined {
+  return workflow.delegations.find(({ agent_id }) => agent_id === agentId);
+}
+
 /** A delegation, then the one whose agent started it, and so on. */
 export function lineage(workflow: Workflow, delegation: Delegation | undefined): Delegation[] {
   const chain: Delegation[] = [];
@@ -47,4 +51,9 @@ export function family(workflow: Workflow, { id }: Delegation): Delegation[] {
 /** A size is set by the person, or else at the first intake. */
 export function isSized({ history, sized }: Workflow): boolean {
   return history.length > 1 || sized === true;
+}
+
+/** The tree of the latest sign-off or waiver. A later review covers only what differs from it. */
+export function signedOffTree({ reviews }: Workflow): string | undefined {
+  return reviews.findLast(({ approved }) => approved)?.tree;
 }

@@ -1,4 +1,4 @@
-import { endDelegation } from '../delegation/lifecycle.ts';
+import { endAgents } from '../delegation/lifecycle.ts';
 import { readWorkflow } from '../state/read-workflow.ts';
 import { updateWorkflow } from '../state/write-workflow.ts';
 
@@ -8,7 +8,7 @@ export async function recordStop(sessionId: string): Promise<void> {
   if (target?.status !== 'stopped') return;
   await updateWorkflow(target, (workflow, log) => {
     Object.assign(workflow, { ended_at: Date.now(), pending: undefined });
-    for (const delegation of workflow.delegations) endDelegation(workflow, delegation, true, log);
+    endAgents(workflow, log);
     log({ event: 'decision', what: 'stop', detail: `in ${workflow.phase}` });
   });
 }

@@ -1,13 +1,13 @@
 import { Refusal, refuse } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
-import { endDelegation } from '../delegation/lifecycle.ts';
+import { endAgents } from '../delegation/lifecycle.ts';
 import { settleAudit } from '../evidence/baseline.ts';
 import { addToLedger } from '../state/ledger.ts';
 import { isUnfinished } from '../state/queries.ts';
 import { readableWorkflows, readWorkflow, sessionIds } from '../state/read-workflow.ts';
 import type { Workflow } from '../state/schema.ts';
 import { readClient } from '../state/session-client.ts';
-import { type Log, moveWorkflow, updateWorkflow } from '../state/write-workflow.ts';
+import { moveWorkflow, updateWorkflow } from '../state/write-workflow.ts';
 import { leaveErrand } from './errand.ts';
 import type { Whereabouts } from './find-workflow.ts';
 import { projectRoot } from './project-root.ts';
@@ -48,10 +48,6 @@ export async function resumeWorkflow(
     log({ event: 'decision', what: 'resume', detail: elsewhere ? `from session ${found.session_id}` : '' });
     return workflow;
   });
-}
-
-function endAgents(workflow: Workflow, log: Log): void {
-  for (const delegation of workflow.delegations) endDelegation(workflow, delegation, true, log);
 }
 
 function reopen({ workflow, config, evidence, log }: OpenScene, byPerson: boolean): void {
