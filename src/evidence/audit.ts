@@ -3,7 +3,8 @@ import { WORK_PHASES } from '../config/phases.ts';
 import type { Config } from '../config/schema.ts';
 import { type Ledger, pathsOf } from '../state/ledger.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
-import { contains, covers } from '../zones/covers.ts';
+import { covers } from '../zones/covers.ts';
+import { parentExceptions } from '../zones/parent-exceptions.ts';
 import { zoneArgument } from '../zones/parse-zone.ts';
 import type { Attribution } from './attribution.ts';
 import type { Change } from './snapshots/snapshots.ts';
@@ -63,9 +64,7 @@ export function auditChanges({ workflow, config, ledger, attribution, difference
 /** Whether the hook would have let this writer change the file. */
 export function isOpenTo(config: Config, { zone, agent }: Delegation, path: string): boolean {
   if (zone.length === 0 || !covers([...zone, ...config.shared_zones], path)) return false;
-  if (!covers(config.parent_zones, path)) return true;
-  const exceptions = agentSettings(config, agent).write_zones.filter((glob) => contains(config.parent_zones, [glob]));
-  return covers(exceptions, path);
+  return !covers(config.parent_zones, path) || covers(parentExceptions(config, agent), path);
 }
 
 /** Advice to widen a writer's zone over these paths, where it can be. It ends in the middle of a sentence. */

@@ -1,11 +1,11 @@
 import { listed, oneLine, shownPath } from '../base/text.ts';
-import { agentSettings } from '../config/agent-settings.ts';
 import { isWritingPhase } from '../config/phases.ts';
 import { nameOf } from '../state/queries.ts';
 import type { Delegation } from '../state/schema.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import { contains, covers, under, type Zone } from '../zones/covers.ts';
 import { overlaps } from '../zones/overlaps.ts';
+import { parentExceptions } from '../zones/parent-exceptions.ts';
 import { withoutBuildOutput } from './build-output.ts';
 import { agentZone, mainZone } from './open-zones.ts';
 import { type ProjectWrite, projectWrites, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
@@ -89,8 +89,8 @@ function isParents(
 ): boolean {
   const reaches = (zone: Zone): boolean => (wholeFolder ? overlaps(zone, under(path)) : covers(zone, path));
   if (!reaches(config.parent_zones)) return false;
-  const named = agentSettings(config, agent).write_zones.filter((glob) => contains(config.parent_zones, [glob]));
-  return !(wholeFolder ? contains(named, under(path)) : covers(named, path));
+  const excepted = parentExceptions(config, agent);
+  return !(wholeFolder ? contains(excepted, under(path)) : covers(excepted, path));
 }
 
 function readOnly({ actor: { delegation }, scene }: WorkflowSituation, target: string): Hold {

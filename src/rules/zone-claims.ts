@@ -10,6 +10,7 @@ import type { Hold } from '../workflow/approvals.ts';
 import type { Scene } from '../workflow/scene.ts';
 import { contains } from '../zones/covers.ts';
 import { overlaps } from '../zones/overlaps.ts';
+import { parentExceptions } from '../zones/parent-exceptions.ts';
 
 const NO_ZONE = 'Delegate it without the Write-zone line.';
 
@@ -49,7 +50,7 @@ export function zoneGrantObjection(
       next: bound.length > 0 ? `Give it a Write-zone within ${listed(bound)}.` : NO_ZONE,
     };
   }
-  const excepted = configured.filter((glob) => contains(config.parent_zones, [glob]));
+  const excepted = parentExceptions(config, agent);
   const closed = zone.filter(
     (glob) => !conflicted && contains(config.parent_zones, [glob]) && !overlaps(excepted, [glob]),
   );
