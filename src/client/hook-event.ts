@@ -55,3 +55,8 @@ export function toHookEvent(input: unknown, env: NodeJS.ProcessEnv): HookEvent {
 export function isAgentTool(tool: string): boolean {
   return tool === 'Agent' || tool === 'Task';
 }
+
+/** Whether a tool call's id is safe as a file's name. */
+export function isPlainId(toolUseId: string): boolean {
+  return /^[\w-]{1,200}$/.test(toolUseId);
+}

@@ -1,11 +1,11 @@
-import { realpathSync } from 'node:fs';
 import { applyEdits, modify } from 'jsonc-parser';
-import { ifPresent, readText, replaceFile } from '../base/files.ts';
+import { readText, realPath, replaceFile } from '../base/files.ts';
 import { personalConfigPath, readSettings } from './load-config.ts';
 
 /** Sets one key in the person's settings, keeping their comments and layout, and a link to the file. */
 export function saveSetting(key: string[], value: unknown): void {
-  const path = ifPresent(() => realpathSync(personalConfigPath())) ?? personalConfigPath();
+  const path = realPath(personalConfigPath());
+  // A file with an error is refused, not edited.
   readSettings(path);
   const text = readText(path) ?? '{}\n';
   const formattingOptions = { insertSpaces: true, tabSize: 2 };

@@ -1,6 +1,5 @@
 import { lazy } from '../base/lazy.ts';
-import type { HookEvent } from '../client/hook-event.ts';
-import { isAgentTool } from '../client/hook-event.ts';
+import { type HookEvent, isAgentTool } from '../client/hook-event.ts';
 import { loadConfig } from '../config/load-config.ts';
 import type { Reading } from '../effects/effect.ts';
 import { readCall } from '../effects/read-call.ts';

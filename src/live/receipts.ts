@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText, replaceFile } from '../base/files.ts';
-import type { HookEvent } from '../client/hook-event.ts';
+import { type HookEvent, isPlainId } from '../client/hook-event.ts';
 import { sessionDir } from '../state/paths.ts';
 import { readClient } from '../state/session-client.ts';
 
@@ -9,15 +9,13 @@ import { readClient } from '../state/session-client.ts';
 // if its own input holds the very text that was judged. Its five lines: the folder, the permission mode, the agent,
 // the reply and the call.
 
-const PLAIN_ID = /^[\w-]{1,200}$/;
-
 function folderOf(sessionId: string, ...parts: string[]): string {
   return join(sessionDir(sessionId), 'receipts', ...parts);
 }
 
 /** The client's process id is part of the name, so a client started from this one's Bash finds none. */
 export function receiptFile({ session_id, client_pid, tool_use_id = '' }: HookEvent): string | undefined {
-  return client_pid && PLAIN_ID.test(tool_use_id) ? folderOf(session_id, `${client_pid}-${tool_use_id}`) : undefined;
+  return client_pid && isPlainId(tool_use_id) ? folderOf(session_id, `${client_pid}-${tool_use_id}`) : undefined;
 }
 
 /** Fields as they stand in the hook's input. */

@@ -3,7 +3,7 @@ import { delimiter, dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { ifPresent } from '../base/files.ts';
 import { pluginDir } from '../base/home.ts';
-import { lines, printable, shellWord } from '../base/text.ts';
+import { lines, paragraphs, printable, shellWord } from '../base/text.ts';
 import { GRACE_DAYS, install } from '../setup/install.ts';
 import { defineOperation } from './operation.ts';
 
@@ -19,7 +19,7 @@ export default defineOperation({
   access: () => 'steer',
   async run(_, { signal }) {
     const data = await install(pluginDir(), signal);
-    const paragraphs = [
+    const text = paragraphs(
       lines(HEADLINES[data.outcome], `  ${data.root}`),
       !isOnPath(data.command) &&
         lines('For `swarm` in your own terminal, add this to your shell profile:', pathLine(data.command)),
@@ -27,8 +27,8 @@ export default defineOperation({
         'Next: start a new Claude Code session and type /agent-swarm:orchestrate <task>.',
         '`swarm doctor` checks that the rules are enforced.',
       ),
-    ];
-    return { data, text: printable(paragraphs.filter(Boolean).join('\n\n')) };
+    );
+    return { data, text: printable(text) };
   },
 });
 

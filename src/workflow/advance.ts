@@ -5,16 +5,14 @@ import { claimBranch } from './autopilot.ts';
 import { holdOnMove, successors } from './holds.ts';
 import { followSession, type Moved, requireActive, setSize, throwIfHeld, tryMove } from './move.ts';
 import { forwardHold } from './next-step.ts';
-import { describeGates, runWorkflowGates } from './run-workflow-gates.ts';
+import { describeGates, runWorkflowGates, type Watcher } from './run-workflow-gates.ts';
 import { changeScene, type OpenScene } from './scene.ts';
 
 /** A gate that formats the workflow's files needs a second run on what it left. */
 const MOST_GATE_RUNS = 2;
 
-interface Mover {
+interface Mover extends Watcher {
   cwd: string;
-  signal: AbortSignal;
-  progress(line: string): void;
 }
 
 /** Takes every mechanical step up to one that needs judgement. It refuses only where it could take none. */

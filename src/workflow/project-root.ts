@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { resolvePath } from '../effects/resolve-path.ts';
 import { findCheckout } from '../git/repository.ts';
+import { within } from '../zones/locate.ts';
 
 /** The root of the checkout that holds a folder, or the folder itself where there is none. */
 export function projectRoot(cwd: string): string {
@@ -9,5 +10,5 @@ export function projectRoot(cwd: string): string {
 
 /** A workflow snapshots its whole project, which must therefore not be the home folder or anything above it. */
 export function isTooWide(root: string): boolean {
-  return `${resolvePath(homedir(), root)}/`.startsWith(root.endsWith('/') ? root : `${root}/`);
+  return within(root, resolvePath(homedir(), root)) !== undefined;
 }

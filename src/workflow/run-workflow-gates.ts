@@ -9,7 +9,7 @@ import type { Workflow } from '../state/schema.ts';
 import { throwIfHeld } from './move.ts';
 import { changeScene } from './scene.ts';
 
-interface Watcher {
+export interface Watcher {
   signal: AbortSignal;
   progress(line: string): void;
 }

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { writtenAt } from '../base/files.ts';
 import type { Objection } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
 import { comesBefore } from '../config/phases.ts';
@@ -21,7 +21,7 @@ function holdsCheckout(other: Workflow): boolean {
   if (other.status !== 'active' || comesBefore(other.phase, 'implement')) return false;
   if (isAttended(other)) return true;
   if (readClient(other.session_id)?.left === 'clear') return false;
-  const savedAt = statSync(sessionFile(other.session_id), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const savedAt = writtenAt(sessionFile(other.session_id)) ?? 0;
   return Date.now() - savedAt < KEEPS_CHECKOUT_MS;
 }
 
