@@ -1,7 +1,7 @@
 import { clip, compact, lines, listed, quoted } from '../base/text.ts';
 import { readRows } from '../client/transcript.ts';
 import type { Config } from '../config/schema.ts';
-import { changeList, diffstat } from '../evidence/delegation-changes.ts';
+import { changeList, diffstat } from '../evidence/diffstat.ts';
 import { testConcerns } from '../evidence/gates/test-concerns.ts';
 import type { Evidence } from '../evidence/inspect.ts';
 import { failedGates, gateStanding, requiredGates } from '../evidence/sign-off.ts';
@@ -9,7 +9,7 @@ import { delegationById, nameOf, signedOffTree } from '../state/queries.ts';
 import { readReport } from '../state/reports.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { overlaps } from '../zones/overlaps.ts';
-import type { Proposal } from './prepare.ts';
+import type { Proposal } from './propose.ts';
 import { isOwnAgent, roleOf } from './roles.ts';
 
 /** In characters. */

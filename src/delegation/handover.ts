@@ -1,6 +1,7 @@
 import { compact, lines, listed } from '../base/text.ts';
 import { isWritingPhase } from '../config/phases.ts';
-import { changeList, delegationChanges, diffstat } from '../evidence/delegation-changes.ts';
+import { delegationChanges } from '../evidence/delegation-changes.ts';
+import { changeList, diffstat } from '../evidence/diffstat.ts';
 import { liveWriters, nameOf } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { decisionStep, undecided } from './acceptance.ts';

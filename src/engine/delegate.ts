@@ -3,15 +3,15 @@ import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
 import { briefing } from '../delegation/briefing.ts';
 import { fulfilForced } from '../delegation/forced.ts';
-import { propose } from '../delegation/prepare.ts';
+import { propose } from '../delegation/propose.ts';
 import { setOthersAside } from '../evidence/baseline.ts';
 import { toolHint } from '../inventory/hints.ts';
 import { sandboxHint } from '../operations/sandbox-hint.ts';
 import { QUEUE_MS } from '../rules/delegations.ts';
 import { judge } from '../rules/judge.ts';
 import type { WorkflowSituation } from '../rules/situation.ts';
+import { noteTranscript } from '../state/note-transcript.ts';
 import { delegationById } from '../state/queries.ts';
-import { noteTranscript } from '../workflow/resume-workflow.ts';
 import { changeScene } from '../workflow/scene.ts';
 import { recordCall } from './record-call.ts';
 

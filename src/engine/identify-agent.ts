@@ -2,7 +2,7 @@ import { readAgentMeta } from '../client/agent-files.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import { agentName } from '../config/agent-settings.ts';
 import { delegationOfAgent } from '../delegation/lifecycle.ts';
-import { unannounced } from '../delegation/prepare.ts';
+import { unannounced } from '../delegation/propose.ts';
 import { resolvePath } from '../effects/resolve-path.ts';
 import { delegationByAgentId } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';

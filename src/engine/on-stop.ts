@@ -3,13 +3,13 @@ import { lines } from '../base/text.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
 import { endDelegation } from '../delegation/lifecycle.ts';
+import { noteTranscript } from '../state/note-transcript.ts';
 import { family, isLive, lineage } from '../state/queries.ts';
 import type { Workflow } from '../state/schema.ts';
 import { updateWorkflow } from '../state/write-workflow.ts';
 import { TYPE_APPROVE } from '../workflow/approvals.ts';
 import { endErrand } from '../workflow/errand.ts';
 import { nextStep, type Step } from '../workflow/next-step.ts';
-import { noteTranscript } from '../workflow/resume-workflow.ts';
 import { changeScene, type OpenScene } from '../workflow/scene.ts';
 import { claimSession } from './claim-session.ts';
 

@@ -1,4 +1,3 @@
-import { counted, lines, oneLine } from '../base/text.ts';
 import { readLedger, seenWritten } from '../state/ledger.ts';
 import { family } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
@@ -22,18 +21,4 @@ export function delegationChanges(workflow: Workflow, delegation: Delegation): O
     .diff(before, after)
     .map((change) => ({ ...change, attributed: worktree !== undefined || written(change.path) }))
     .filter(({ attributed, path }) => attributed || (ranScript && covers(zone, path)));
-}
-
-/** "2 files, +10 -3" */
-export function diffstat(changes: Change[]): string {
-  const sum = (key: 'added' | 'removed'): number => changes.reduce((total, change) => total + change[key], 0);
-  return `${counted(changes.length, 'file')}, +${sum('added')} -${sum('removed')}`;
-}
-
-/** A line for each of the first files. */
-export function changeList(changes: Change[], most = 15): string {
-  const rows = changes
-    .slice(0, most)
-    .map(({ path, status, added, removed }) => `  ${oneLine(path, 200)} (${status}, +${added} -${removed})`);
-  return lines(...rows, changes.length > most && `  and ${changes.length - most} more`);
 }

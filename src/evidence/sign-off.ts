@@ -24,6 +24,13 @@ export function gateStanding(workflow: Workflow, evidence: Evidence): 'passed' |
   return results.every((result) => result?.passed) ? 'passed' : 'failed';
 }
 
+export function gateOutcome({ gates, gate_run }: Workflow, name: string): string {
+  const command = gates.find((gate) => gate.name === name)?.command;
+  const result = gate_run?.results.find((candidate) => candidate.command === command);
+  if (!result) return 'not run';
+  return result.passed ? 'passed' : 'failed';
+}
+
 export function failedGates(workflow: Workflow): string[] {
   return requiredGates(workflow)
     .filter(({ command }) => workflow.gate_run?.results.some((result) => result.command === command && !result.passed))

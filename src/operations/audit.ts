@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { lines, listed, printable } from '../base/text.ts';
-import { changeList, diffstat } from '../evidence/delegation-changes.ts';
+import { changeList, diffstat } from '../evidence/diffstat.ts';
 import { pathsOf } from '../state/ledger.ts';
 import { requireWorkflow } from '../workflow/find-workflow.ts';
 import { auditObjection } from '../workflow/holds.ts';

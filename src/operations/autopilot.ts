@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { lines } from '../base/text.ts';
-import { autopilotGrant, claimBranch } from '../workflow/autopilot.ts';
+import { autopilotGrant } from '../workflow/autopilot.ts';
 import { requireWorkflow } from '../workflow/find-workflow.ts';
+import { claimBranch } from '../workflow/own-branch.ts';
 import { defineOperation } from './operation.ts';
 import { changeAndReply } from './workflow-reply.ts';
 

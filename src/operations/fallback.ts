@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { refuse } from '../base/refusal.ts';
 import { listed } from '../base/text.ts';
 import { decisionStep, END_BUG_HUNT, requireFinishedWriter } from '../delegation/acceptance.ts';
-import { rejectedIn } from '../delegation/prepare.ts';
+import { rejectedIn } from '../delegation/propose.ts';
 import { nameOf } from '../state/queries.ts';
 import { delegationId } from './fields.ts';
 import { defineOperation } from './operation.ts';

@@ -1,16 +1,9 @@
 import * as z from 'zod/mini';
 import { PHASES } from '../config/phases.ts';
 import { requireWorkflow } from '../workflow/find-workflow.ts';
+import { followSession } from '../workflow/follow-session.ts';
 import { holdOnMove } from '../workflow/holds.ts';
-import {
-  finishUnchanged,
-  followSession,
-  type Moved,
-  requireActive,
-  setSize,
-  throwIfHeld,
-  tryMove,
-} from '../workflow/move.ts';
+import { finishUnchanged, type Moved, requireActive, setSize, throwIfHeld, tryMove } from '../workflow/move.ts';
 import { changeScene } from '../workflow/scene.ts';
 import { size } from './fields.ts';
 import { defineOperation, described } from './operation.ts';

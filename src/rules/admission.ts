@@ -1,6 +1,6 @@
 import { type Objection, Refusal } from '../base/refusal.ts';
 import type { AgentInput } from '../delegation/forced.ts';
-import { propose } from '../delegation/prepare.ts';
+import { propose } from '../delegation/propose.ts';
 import * as repository from '../git/repository.ts';
 import type { Scene } from '../workflow/scene.ts';
 import { delegations } from './delegations.ts';

@@ -5,9 +5,8 @@ import type { Hold } from '../workflow/approvals.ts';
 import { commitStep } from '../workflow/commit-command.ts';
 import { auditObjection } from '../workflow/holds.ts';
 import { zoneArgument } from '../zones/parse-zone.ts';
-import { gitEffects } from './git-safety.ts';
 import { afterChanges, outsideGitPhase } from './git-timing.ts';
-import { askPerson, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
+import { askPerson, gitEffects, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
 import { includedFiles, type Staging, takenFiles, takenOutsiders } from './staged-files.ts';
 
 /** Only code that passed is committed, in the git phase, and the person's own work is not swept in with it. */

@@ -4,17 +4,13 @@ import type { GitEffect, Harm } from '../effects/effect.ts';
 import { lineage, liveWriters, nameOf } from '../state/queries.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import { pushTargets } from './push-targets.ts';
-import { askPerson, firstOf, type Situation, type Verdict } from './situation.ts';
+import { askPerson, firstOf, gitEffects, type Situation, type Verdict } from './situation.ts';
 
 const HARMS: Record<Harm, string> = {
   'loses-work': 'can destroy work that is saved nowhere else',
   'rewrites-history': 'rewrites or deletes history that others may have',
   'skips-hooks': "skips the repository's hooks",
 };
-
-export function gitEffects({ effects }: Situation): GitEffect[] {
-  return effects.filter((effect) => effect.kind === 'git');
-}
 
 /** In and out of a workflow: the person decides on whatever git cannot take back. */
 export function gitSafety(situation: Situation): Verdict | undefined {

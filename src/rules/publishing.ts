@@ -2,15 +2,14 @@ import { listed } from '../base/text.ts';
 import type { GitEffect } from '../effects/effect.ts';
 import { signOffObjection } from '../evidence/sign-off.ts';
 import type { Hold } from '../workflow/approvals.ts';
-import { isDefaultBranch } from '../workflow/autopilot.ts';
 import { checkpointHold } from '../workflow/checkpoints.ts';
 import { commitStep } from '../workflow/commit-command.ts';
 import { pushStep } from '../workflow/delivery.ts';
 import { auditObjection, unfinishedMerge } from '../workflow/holds.ts';
-import { gitEffects } from './git-safety.ts';
+import { isDefaultBranch } from '../workflow/own-branch.ts';
 import { afterChanges, outsideGitPhase } from './git-timing.ts';
 import { type Push, pushTargets } from './push-targets.ts';
-import { askPerson, deny, firstOf, type Verdict, type WorkflowSituation } from './situation.ts';
+import { askPerson, deny, firstOf, gitEffects, type Verdict, type WorkflowSituation } from './situation.ts';
 import { repositoryOf } from './staged-files.ts';
 
 /** What leaves the machine is the tree that passed, once the person has approved those commits. */

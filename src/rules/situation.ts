@@ -1,7 +1,7 @@
 import type { Config } from '../config/schema.ts';
 import type { Cause, Standing } from '../delegation/limits.ts';
-import type { Proposal } from '../delegation/prepare.ts';
-import type { Reading, WriteEffect } from '../effects/effect.ts';
+import type { Proposal } from '../delegation/propose.ts';
+import type { GitEffect, Reading, WriteEffect } from '../effects/effect.ts';
 import type * as repository from '../git/repository.ts';
 import type { Delegation } from '../state/schema.ts';
 import type { Hold } from '../workflow/approvals.ts';
@@ -100,4 +100,8 @@ export function projectWrites({ effects, around }: Situation): ProjectWrite[] {
     const place = effect.kind === 'write' && around.locate(effect.path);
     return place ? [{ ...place, effect }] : [];
   });
+}
+
+export function gitEffects({ effects }: Situation): GitEffect[] {
+  return effects.filter((effect) => effect.kind === 'git');
 }

@@ -1,6 +1,5 @@
 import { nameOf } from '../state/queries.ts';
-import { gitEffects } from './git-safety.ts';
-import { softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
+import { gitEffects, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
 
 /** A stash, a switch or a merge changes the project's files, which a read-only agent may not do. */
 export function treeMoves(situation: WorkflowSituation): Verdict | undefined {

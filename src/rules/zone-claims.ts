@@ -2,7 +2,7 @@ import { listed } from '../base/text.ts';
 import { agentSettings, phaseSettings } from '../config/agent-settings.ts';
 import { isWritingPhase } from '../config/phases.ts';
 import { decisionStep, END_BUG_HUNT } from '../delegation/acceptance.ts';
-import { rejectedIn } from '../delegation/prepare.ts';
+import { rejectedIn } from '../delegation/propose.ts';
 import { roleOf } from '../delegation/roles.ts';
 import { delegationById, lineage, liveWriters, nameOf } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';

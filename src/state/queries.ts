@@ -21,6 +21,12 @@ export function nameOf({ agent, id }: Delegation): string {
   return `${agent} ${id}`;
 }
 
+/** "running", "partial, accepted" */
+export function stateOf({ status, outcome, rejection }: Delegation): string {
+  const decision = outcome ?? (rejection && 'rejected');
+  return decision && status === 'completed' ? decision : [status, decision].filter(Boolean).join(', ');
+}
+
 /** When the current phase began. */
 export function phaseSince(workflow: Workflow): number {
   return workflow.history.at(-1)?.at ?? workflow.started_at;

@@ -1,10 +1,11 @@
 import { lines } from '../base/text.ts';
 import type { Size } from '../config/phases.ts';
 import type { Workflow } from '../state/schema.ts';
-import { claimBranch } from './autopilot.ts';
+import { followSession } from './follow-session.ts';
 import { holdOnMove, successors } from './holds.ts';
-import { followSession, type Moved, requireActive, setSize, throwIfHeld, tryMove } from './move.ts';
+import { type Moved, requireActive, setSize, throwIfHeld, tryMove } from './move.ts';
 import { forwardHold } from './next-step.ts';
+import { claimBranch } from './own-branch.ts';
 import { describeGates, runWorkflowGates, type Watcher } from './run-workflow-gates.ts';
 import { changeScene, type OpenScene } from './scene.ts';
 

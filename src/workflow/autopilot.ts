@@ -1,7 +1,4 @@
 import { lines } from '../base/text.ts';
-import { currentBranch, defaultBranch, isPushed, operationInProgress } from '../git/repository.ts';
-import { git, tryGit } from '../git/run-git.ts';
-import type { Workflow } from '../state/schema.ts';
 import { readClient } from '../state/session-client.ts';
 import type { Scene } from './scene.ts';
 
@@ -14,59 +11,4 @@ export function autopilotGrant({ workflow, config }: Scene): string {
     `Autopilot is on. Checkpoints are skipped, and these need no prompt: file edits inside a zone (never ignored files or dot-paths), the gates, and commit and push of ${branch}. Every other rule holds.`,
     prompts && `Other commands are still up to your permission mode${mode ? ` (${mode})` : ''}, and may prompt.`,
   );
-}
-
-/**
- * Settles which branch is the workflow's own: the one that it is `given` at its start or with autopilot, or a new one
- * that it has moved to since. Under autopilot it makes one in place of the default branch.
- */
-export function claimBranch(scene: Scene, given = false): string | undefined {
-  const { workflow } = scene;
-  const { project } = workflow;
-  const current = currentBranch(project);
-  if (!workflow.branch && !isDefaultBranch(workflow, current) && (given || isNew(scene, current))) {
-    workflow.branch = current;
-  }
-  // Git makes no branch in the middle of a merge or a rebase.
-  if (!lacksBranch(scene) || operationInProgress(project)) return undefined;
-  workflow.branch = ownBranchName(scene);
-  git(project, ['switch', '--quiet', '--no-track', '--create', workflow.branch]);
-  return `Created the branch ${workflow.branch}.`;
-}
-
-/** Autopilot has work to deliver, and the checkout is on the default branch or on none. */
-export function lacksBranch({ workflow, config, evidence }: Scene): boolean {
-  if (!workflow.autopilot || workflow.phase !== 'git' || config.git.autopilot_default_branch) return false;
-  const current = currentBranch(workflow.project);
-  const homeless = current === undefined || isDefaultBranch(workflow, current);
-  return homeless && evidence.head() !== undefined && !evidence.isUntouched();
-}
-
-/** No remote has the branch, and it holds nobody's unpublished commits. */
-function isNew({ workflow: { project, start_head }, evidence }: Scene, branch: string | undefined): boolean {
-  if (!branch || tryGit(project, ['for-each-ref', '--count=1', `refs/remotes/*/${branch}`])) return false;
-  return evidence.head() === start_head || isPushed(project, 'HEAD');
-}
-
-/** Where the default branch cannot be told, any branch that the workflow did not make may be it. */
-export function isDefaultBranch({ project, branch: own }: Workflow, branch: string | undefined): boolean {
-  return branch !== own && branch === (defaultBranch(project) ?? branch);
-}
-
-/** A name for the workflow's branch that nothing has yet. */
-export function ownBranchName({ workflow, config }: Scene): string {
-  return freeName(workflow.project, config.git.branch_prefix + slug(workflow.task));
-}
-
-function slug(task: string): string {
-  const words = task.toLowerCase().match(/[a-z0-9]+/g) ?? ['work'];
-  return words.slice(0, 6).join('-').slice(0, 50);
-}
-
-function freeName(project: string, wanted: string): string {
-  const refs = tryGit(project, ['for-each-ref', '--format=%(refname)'])?.split('\n') ?? [];
-  for (let serial = 1; ; serial++) {
-    const name = serial === 1 ? wanted : `${wanted}-${serial}`;
-    if (!refs.some((ref) => ref.endsWith(`/${name}`))) return name;
-  }
 }

@@ -1,6 +1,6 @@
 import { clip, lines, listed, quoted } from '../base/text.ts';
-import { nameOf } from '../state/queries.ts';
-import type { Delegation, Workflow } from '../state/schema.ts';
+import { nameOf, stateOf } from '../state/queries.ts';
+import type { Workflow } from '../state/schema.ts';
 
 const PLAN_CHARACTERS = 2000;
 const MOST_DELEGATIONS = 12;
@@ -17,10 +17,4 @@ export function capsule({ task, size, phase, plan, delegations, autopilot, erran
       return `${nameOf(one)}: ${stateOf(one)}${one.zone.length > 0 ? `; zone ${listed(one.zone, 4)}` : ''}`;
     }),
   );
-}
-
-/** "running", "partial, accepted" */
-export function stateOf({ status, outcome, rejection }: Delegation): string {
-  const decision = outcome ?? (rejection && 'rejected');
-  return decision && status === 'completed' ? decision : [status, decision].filter(Boolean).join(', ');
 }

@@ -1,7 +1,7 @@
 import { digest } from '../base/digest.ts';
 import { clip, lines, listed, oneLine, quoted } from '../base/text.ts';
 import type { WorkPhase } from '../config/phases.ts';
-import { changeList, diffstat } from '../evidence/delegation-changes.ts';
+import { changeList, diffstat } from '../evidence/diffstat.ts';
 import { requiredGates } from '../evidence/sign-off.ts';
 import { currentBranch, pushRemote } from '../git/repository.ts';
 import { nameOf } from '../state/queries.ts';

@@ -2,8 +2,8 @@ import type { Objection } from '../base/refusal.ts';
 import { listed, shellWord } from '../base/text.ts';
 import { currentBranch, findCheckout, isPushed, pushRemote } from '../git/repository.ts';
 import { ASK_THE_PERSON } from './approvals.ts';
-import { lacksBranch, ownBranchName } from './autopilot.ts';
 import { commitStep, nestedWork } from './commit-command.ts';
+import { lacksBranch, ownBranchName } from './own-branch.ts';
 import type { Scene } from './scene.ts';
 
 const FINISH = 'Then `swarm next` finishes.';

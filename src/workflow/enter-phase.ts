@@ -4,8 +4,8 @@ import { settleAudit } from '../evidence/baseline.ts';
 import { describeUndone, undoDelegations } from '../evidence/undo.ts';
 import { addToLedger } from '../state/ledger.ts';
 import type { Workflow } from '../state/schema.ts';
-import { claimBranch } from './autopilot.ts';
 import { isGoingBack } from './holds.ts';
+import { claimBranch } from './own-branch.ts';
 import { lookAgain, type OpenScene } from './scene.ts';
 
 /** Makes a move that nothing holds, and says what came with it. */

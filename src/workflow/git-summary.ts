@@ -2,15 +2,15 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { compact, counted, lines, listed, oneLine } from '../base/text.ts';
 import { tokensOf } from '../delegation/meter.ts';
-import { changeList, diffstat } from '../evidence/delegation-changes.ts';
+import { changeList, diffstat } from '../evidence/diffstat.ts';
 import { testConcerns } from '../evidence/gates/test-concerns.ts';
-import { currentReview, outgrewTrivial, requiredGates } from '../evidence/sign-off.ts';
+import { currentReview, gateOutcome, outgrewTrivial, requiredGates } from '../evidence/sign-off.ts';
 import { currentBranch, pushRemote } from '../git/repository.ts';
 import { tryGit } from '../git/run-git.ts';
 import { foldersAbove } from '../git/work-tree.ts';
 import { pathsOf } from '../state/ledger.ts';
 import { nameOf } from '../state/queries.ts';
-import type { Delegation, Workflow } from '../state/schema.ts';
+import type { Delegation } from '../state/schema.ts';
 import type { Scene } from './scene.ts';
 
 const MOST_COMMITS = 10;
@@ -77,13 +77,6 @@ function nestedRepositories(project: string, paths: string[]): string[] {
 
 function note(title: string, items: string[]): string | false {
   return items.length > 0 && `${title}: ${listed(items)}`;
-}
-
-export function gateOutcome({ gates, gate_run }: Workflow, name: string): string {
-  const command = gates.find((gate) => gate.name === name)?.command;
-  const result = gate_run?.results.find((candidate) => candidate.command === command);
-  if (!result) return 'not run';
-  return result.passed ? 'passed' : 'failed';
 }
 
 export function reviewOutcome({ workflow, evidence }: Scene): string {

@@ -2,16 +2,12 @@ import { type Objection, Refusal, refuse } from '../base/refusal.ts';
 import { lines, listed } from '../base/text.ts';
 import { comesBefore, type Phase, SIZES, type Size } from '../config/phases.ts';
 import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
-import { findCheckout } from '../git/repository.ts';
 import { isSized } from '../state/queries.ts';
 import type { Workflow } from '../state/schema.ts';
 import type { Hold } from './approvals.ts';
-import { claimBranch } from './autopilot.ts';
 import { enterPhase } from './enter-phase.ts';
 import { noWorkflow } from './find-workflow.ts';
-import { projectRoot } from './project-root.ts';
-import { lookAgain, type OpenScene } from './scene.ts';
-import { groundIn } from './start-workflow.ts';
+import type { OpenScene } from './scene.ts';
 
 export type Moved = { hold: Hold; notes?: undefined } | { hold?: undefined; notes: string };
 
@@ -59,28 +55,4 @@ export function setSize(workflow: Workflow, size: Size | undefined): void {
     refuse('size.fixed', `The task was sized ${workflow.size} at intake.`, 'Run the command without --size.');
   }
   workflow.size = size;
-}
-
-/** Until it has written anything, a workflow follows its session into another worktree of the same repository. */
-export function followSession(scene: OpenScene, cwd: string): OpenScene {
-  const { workflow, evidence } = scene;
-  const root = projectRoot(cwd);
-  if (root === workflow.project || !findCheckout(root)) return scene;
-  const sameRepository = findCheckout(root)?.commonDir === findCheckout(workflow.project)?.commonDir;
-  const wrote = workflow.delegations.some(
-    ({ files, worktree, zone, ended_at }) => files || worktree || (zone[0] && !ended_at),
-  );
-  if (!sameRepository || wrote || evidence.ledger().some(({ kind }) => kind === 'wrote')) return scene;
-  // Each checkout has snapshots of its own, so what names a tree stays behind.
-  Object.assign(workflow, groundIn(root, workflow.id), {
-    gate_run: undefined,
-    reviews: [],
-    panel: undefined,
-    undos: [],
-  });
-  for (const delegation of workflow.delegations) Object.assign(delegation, { before: undefined, after: undefined });
-  const moved = lookAgain(scene);
-  claimBranch(moved);
-  scene.log({ event: 'decision', what: 'move', detail: root });
-  return moved;
 }

@@ -3,6 +3,7 @@ import { oneLine } from '../base/text.ts';
 import { endAgents } from '../delegation/lifecycle.ts';
 import { settleAudit } from '../evidence/baseline.ts';
 import { addToLedger } from '../state/ledger.ts';
+import { noteTranscript } from '../state/note-transcript.ts';
 import { isUnfinished } from '../state/queries.ts';
 import { readableWorkflows, readWorkflow, sessionIds } from '../state/read-workflow.ts';
 import type { Workflow } from '../state/schema.ts';
@@ -69,10 +70,6 @@ function reopen({ workflow, config, evidence, log }: OpenScene, byPerson: boolea
   workflow.autopilot &&= byPerson || config.autopilot.enabled;
   workflow.history.push({ phase: to, at: Date.now() });
   log({ event: 'phase', from: 'done', to });
-}
-
-export function noteTranscript({ transcripts }: Workflow, transcript: string | undefined): void {
-  if (transcript && !transcripts.includes(transcript)) transcripts.push(transcript);
 }
 
 /** One that ended with no change may never have been designed, so it must not reopen past design. */

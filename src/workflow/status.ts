@@ -3,10 +3,9 @@ import { undecided } from '../delegation/acceptance.ts';
 import { tokensOf, tokensSpent } from '../delegation/meter.ts';
 import { type StepStatus, stepsOf } from '../delegation/steps.ts';
 import type { Evidence } from '../evidence/inspect.ts';
-import { isUnfinished } from '../state/queries.ts';
+import { gateOutcome } from '../evidence/sign-off.ts';
+import { isUnfinished, stateOf } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
-import { stateOf } from './capsule.ts';
-import { gateOutcome } from './git-summary.ts';
 
 export interface AgentStatus
   extends Pick<Delegation, 'id' | 'agent' | 'description' | 'zone' | 'status' | 'token_budget'> {

@@ -4,10 +4,9 @@ import { waitingForced } from '../../delegation/forced.ts';
 import { handover } from '../../delegation/handover.ts';
 import { tokensSpent } from '../../delegation/meter.ts';
 import { delegationChanges } from '../../evidence/delegation-changes.ts';
-import { isLive } from '../../state/queries.ts';
+import { isLive, stateOf } from '../../state/queries.ts';
 import { readReport } from '../../state/reports.ts';
 import type { Delegation, Workflow } from '../../state/schema.ts';
-import { stateOf } from '../../workflow/capsule.ts';
 import { type Entry, entriesOf, entryNamed } from './find-record.ts';
 
 const REPORT_CHARACTERS = 20_000;
