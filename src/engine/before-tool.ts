@@ -36,7 +36,8 @@ export async function beforeTool(event: HookEvent): Promise<HookReply> {
   if (active && isAgentTool(tool)) return (await import('./delegate.ts')).delegate(event, situation);
   const reply = await decide(event, situation);
   if (tool !== 'AskUserQuestion' || !active || reply.permission) return reply;
-  return { ...reply, ...(await (await import('./checkpoint-question.ts')).beforeQuestion(event, workflow)) };
+  const { beforeQuestion } = await import('./checkpoint-question.ts');
+  return { ...reply, ...(await beforeQuestion(event, workflow)) };
 }
 
 async function decide({ recorded }: HookEvent, situation: Situation): Promise<HookReply> {

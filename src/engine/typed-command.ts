@@ -44,7 +44,7 @@ export async function onTypedCommand(event: HookEvent): Promise<HookReply> {
   };
 }
 
-/** A reply's next step is worded for the model, which does not see this one. */
+/** A reply's next step is worded for the model, and this answer is shown to the person. */
 function answerFor(name: string, { state }: Record<string, unknown>, text: string): string {
   const [, body = text, next] = /^(.*)\nNext: ([^\n]*)$/s.exec(text) ?? [];
   if (next === ASK_THE_PERSON) return lines(body, TYPE_APPROVE);

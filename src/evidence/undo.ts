@@ -36,13 +36,13 @@ export function undoDelegations(workflow: Workflow, evidence: Evidence, delegati
       const { before, after } = delegation;
       const shared = writtenAlongside(workflow, evidence.ledger(), delegation, delegations);
       const handEdited = editedBeforeItEnded(workflow, evidence.ledger(), delegation);
-      const paths = delegationChanges(workflow, delegation).flatMap(({ path, attributed }) => {
+      const paths: string[] = [];
+      for (const { path, attributed } of delegationChanges(workflow, delegation)) {
         if (!attributed) left.set(path, UNSEEN);
         else if (shared(path)) left.set(path, 'another agent wrote it too');
         else if (handEdited(path)) left.set(path, CHANGED_SINCE);
-        else return path;
-        return [];
-      });
+        else paths.push(path);
+      }
       return before && after ? [{ before, after, paths }] : [];
     });
   // A fallback stays on the record, since what the main thread wrote under it stays in the files.
@@ -94,13 +94,12 @@ function takeBack(
   for (const { before, after, paths } of stretches.filter((stretch) => stretch.paths.length > 0)) {
     const since = snapshots.changedPaths(after, target);
     const notYetBack = snapshots.changedPaths(before, target);
-    const safe = paths.filter((path) => {
-      if (!notYetBack.has(path)) return false;
+    const safe: string[] = [];
+    for (const path of paths.filter((one) => notYetBack.has(one))) {
       if (!isWritable(path)) left.set(path, 'its name is not UTF-8');
       else if (since.has(path)) left.set(path, CHANGED_SINCE);
-      else return true;
-      return false;
-    });
+      else safe.push(path);
+    }
     target = snapshots.overlay(target, before, safe);
   }
   const id = `u${workflow.undos.length + 1}`;

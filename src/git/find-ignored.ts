@@ -61,9 +61,8 @@ function askGit(root: string, paths: string[], isRepository: boolean): Set<strin
   );
   if (ignored.size === 0 || !isRepository) return ignored;
   const pathspecs = ignored.size > MOST_PATHSPECS ? [] : [...ignored];
-  for (const tracked of entries(
-    tryGit(root, [...options, '--literal-pathspecs', 'ls-files', '-z', '--', ...pathspecs]),
-  )) {
+  const listing = tryGit(root, [...options, '--literal-pathspecs', 'ls-files', '-z', '--', ...pathspecs]);
+  for (const tracked of entries(listing)) {
     ignored.delete(tracked);
     for (const folder of foldersAbove(tracked)) {
       ignored.delete(folder);

@@ -1,5 +1,5 @@
 import { compact, listed } from '../base/text.ts';
-import { AGENT_PREFIX, phaseSettings } from '../config/agent-settings.ts';
+import { AGENT_PREFIX, agentName, phaseSettings } from '../config/agent-settings.ts';
 import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
 import { tokensOf } from '../delegation/meter.ts';
 import { ANY_PHASE_AGENTS, isOwnAgent, roleOf } from '../delegation/roles.ts';
@@ -51,9 +51,7 @@ function resolvesConflicts({ scene, around }: Call, { zone }: Delegation): boole
 function wrongPhase(scene: Scene, { agent }: Delegation): Hold | undefined {
   const { config } = scene;
   const { phase } = scene.workflow;
-  const allowed = [...phaseSettings(config, phase).agents, ...ANY_PHASE_AGENTS].map((name) =>
-    name.replace(AGENT_PREFIX, ''),
-  );
+  const allowed = [...phaseSettings(config, phase).agents, ...ANY_PHASE_AGENTS].map(agentName);
   if (!isOwnAgent(agent) || allowed.includes(agent)) return undefined;
   const isLate = roleOf(agent) === 'writer' && (phase === 'review' || phase === 'git');
   const home = agent === 'debugger' ? 'debug' : 'implement';
@@ -96,13 +94,8 @@ function readyForReview(scene: Scene): Hold | undefined {
 
 function continuations({ workflow }: Scene, delegation: Delegation): Hold | undefined {
   const chain: Delegation[] = [];
-  for (
-    let link = delegationById(workflow, delegation.continues);
-    link;
-    link = delegationById(workflow, link.continues)
-  ) {
-    chain.push(link);
-  }
+  const earlier = ({ continues }: Delegation): Delegation | undefined => delegationById(workflow, continues);
+  for (let link = earlier(delegation); link; link = earlier(link)) chain.push(link);
   const [latest] = chain;
   if (!latest || chain.length <= FREE_CONTINUATIONS) return undefined;
   return awaitPerson(workflow, 'continue.limit', { topic: 'continue', subject: latest.id }, () => {

@@ -71,17 +71,17 @@ function agentRows(agents: AgentStatus[], paint: Paint): string {
     ]),
   );
   const room = WIDTH - Math.max(...rows.map(widthOf)) - 2;
-  const zones = shown.map(({ zone }) => zone.join(', '));
-  const beside = (zone: string): boolean => widthOf(zone) <= room;
+  const zones = shown.map((agent) => {
+    const zone = agent.zone.join(', ');
+    return widthOf(zone) <= room ? { beside: fit(zone, room) } : { below: `   ${fit(zone, WIDTH - 3)}` };
+  });
   const aligned = table(
     'll',
-    rows.map((row, index) => [row, beside(zones[index] ?? '') ? fit(zones[index] ?? '', room) : '']),
+    rows.map((row, index) => [row, zones[index]?.beside ?? '']),
   );
   return lines(
     hidden.size > 0 && paint.dim(`${counted(hidden.size, 'earlier agent')} not shown`),
-    ...aligned.map((row, index) =>
-      lines(row, !beside(zones[index] ?? '') && `   ${fit(zones[index] ?? '', WIDTH - 3)}`),
-    ),
+    ...aligned.map((row, index) => lines(row, zones[index]?.below)),
   );
 }
 

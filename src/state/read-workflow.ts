@@ -33,7 +33,7 @@ function refuseFile(path: string, problem: string): never {
 }
 
 /** The text of a session's file. One that cannot be read counts as none once the person has stopped it. */
-export function storedText(sessionId: string): string | undefined {
+export function sessionText(sessionId: string): string | undefined {
   const read = readEditedText(sessionFile(sessionId));
   if (read?.problem === undefined) return read?.value;
   return existsSync(endedMarker(sessionId)) ? undefined : refuseFile(sessionFile(sessionId), read.problem);
@@ -63,7 +63,7 @@ export function workflowFrom(sessionId: string, text: string | undefined): Workf
 
 /** A session's latest workflow, finished or not. */
 export function readWorkflow(sessionId: string): Workflow | undefined {
-  return workflowFrom(sessionId, storedText(sessionId));
+  return workflowFrom(sessionId, sessionText(sessionId));
 }
 
 /** The workflow whose rules apply to a session. */

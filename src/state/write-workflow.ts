@@ -5,7 +5,7 @@ import { type LogEntry, logEvent } from './event-log.ts';
 import { withLock } from './lock.ts';
 import { archiveFile, endedMarker, sessionDir, sessionFile } from './paths.ts';
 import { hasRules, isUnfinished } from './queries.ts';
-import { readWorkflow, storedText, workflowFrom } from './read-workflow.ts';
+import { readWorkflow, sessionText, workflowFrom } from './read-workflow.ts';
 import type { Workflow } from './schema.ts';
 
 /** Records an event once the change that it belongs to is saved. */
@@ -21,7 +21,7 @@ export function updateWorkflow<T>(
 ): Promise<T> {
   return withLock(sessionDir(session_id), (drafts) => {
     for (;;) {
-      const text = storedText(session_id);
+      const text = sessionText(session_id);
       const workflow = workflowFrom(session_id, text);
       if (workflow?.id !== id) {
         refuse('workflow.moved', 'The workflow has left this session.', 'Run `swarm status` to see what is here now.');
@@ -29,7 +29,7 @@ export function updateWorkflow<T>(
       const ended = hasRules(workflow) ? undefined : serialize(workflow);
       const entries: LogEntry[] = [];
       const result = change(workflow, (entry) => entries.push(entry));
-      if (storedText(session_id) !== text) continue;
+      if (sessionText(session_id) !== text) continue;
       if (ended && hasRules(workflow)) unmark(session_id, ended, drafts);
       if (serialize(workflow) !== text) save(workflow, drafts);
       for (const entry of entries) logEvent(id, entry);
@@ -88,7 +88,7 @@ function makeRoom(sessionId: string, drafts: string): void {
 
 /** The file first says for itself that its workflow has ended, so a crash that follows brings no rules back. */
 function unmark(sessionId: string, ended: string | undefined, drafts: string): void {
-  if (ended && ended !== storedText(sessionId)) replaceFile(sessionFile(sessionId), ended, { drafts });
+  if (ended && ended !== sessionText(sessionId)) replaceFile(sessionFile(sessionId), ended, { drafts });
   rmSync(endedMarker(sessionId), { force: true });
 }
 

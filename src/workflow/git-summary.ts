@@ -28,6 +28,7 @@ export function gitSummary(scene: Scene): string {
   const adopted = new Set([...pathsOf(evidence.ledger(), 'adopted'), ...evidence.audit().adopted]);
   const byGates = pathsOf(evidence.ledger(), 'generated', 'regenerated');
   const paths = changes.map(({ path }) => path);
+  const started = delegations.filter(({ status }) => status !== 'cancelled');
   return lines(
     `Branch: ${currentBranch(project) ?? 'none (detached HEAD)'}; remote: ${remote}`,
     `Commits to publish: ${commits.length || 'none'}`,
@@ -67,7 +68,7 @@ export function gitSummary(scene: Scene): string {
       .slice(0, 10)
       .map((concern) => `Tests: ${concern}`),
     panelFindings(scene),
-    `Tokens: ${compact(tokensOf(workflow, delegations))} in ${counted(named(({ status }) => status !== 'cancelled').length, 'delegation')}`,
+    `Tokens: ${compact(tokensOf(workflow, delegations))} in ${counted(started.length, 'delegation')}`,
   );
 }
 

@@ -35,7 +35,7 @@ export async function resumeWorkflow(
       'Ask the person to type /agent-swarm:resume.',
     );
   }
-  const taken = found.status === 'done' && hasChanged(found) ? checkoutObjection(found) : undefined;
+  const taken = found.status === 'done' && endedFromGit(found) ? checkoutObjection(found) : undefined;
   if (taken)
     throw new Refusal({ ...taken, next: 'Wait for it to finish, or begin anew in a worktree with `swarm start`.' });
   return updateWorkflow(elsewhere ? await moveWorkflow(found, sessionId, endAgents) : found, (workflow, log) => {
@@ -59,7 +59,7 @@ function reopen({ workflow, config, evidence, log }: OpenScene, byPerson: boolea
   const since = new Set(finished && evidence.changedSince(finished.tree));
   const edited = evidence.uncommitted().filter((path) => since.has(path));
   addToLedger(workflow.id, { kind: 'personal', paths: edited });
-  const to = hasChanged(workflow) ? 'debug' : 'intake';
+  const to = endedFromGit(workflow) ? 'debug' : 'intake';
   // Ending with no change and reopening in the same turn is no fresh start.
   if (byPerson || !workflow.guarded) {
     Object.assign(workflow, { rounds: 0, nudges: [] });
@@ -73,7 +73,7 @@ function reopen({ workflow, config, evidence, log }: OpenScene, byPerson: boolea
 }
 
 /** One that ended with no change may never have been designed, so it must not reopen past design. */
-function hasChanged({ history }: Workflow): boolean {
+function endedFromGit({ history }: Workflow): boolean {
   return history.at(-2)?.phase === 'git';
 }
 
