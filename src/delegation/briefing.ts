@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.ts';
 import { changeList, diffstat } from '../evidence/diffstat.ts';
 import { testConcerns } from '../evidence/gates/test-concerns.ts';
 import type { Evidence } from '../evidence/inspect.ts';
-import { failedGates, gateStanding, requiredGates } from '../evidence/sign-off.ts';
+import { failedResults, gateStanding, requiredGates } from '../evidence/sign-off.ts';
 import { delegationById, nameOf, signedOffTree } from '../state/queries.ts';
 import { readReport } from '../state/reports.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
@@ -96,8 +96,7 @@ function reviewScope(workflow: Workflow, evidence: Evidence): string {
 }
 
 function gateFailures(workflow: Workflow): string {
-  const failed = failedGates(workflow);
-  const results = workflow.gate_run?.results.filter(({ name }) => failed.includes(name)) ?? [];
+  const results = failedResults(workflow);
   return lines(...results.map(({ command, log, excerpt }) => section(`\`${command}\` failed (${log})`, excerpt)));
 }
 

@@ -3,6 +3,7 @@ import { listed } from '../base/text.ts';
 import type { Gate } from '../config/schema.ts';
 import { pathsOf } from '../state/ledger.ts';
 import type { Workflow } from '../state/schema.ts';
+import type { GateResult } from './gates/run-gates.ts';
 import type { Evidence } from './inspect.ts';
 
 export const TRIVIAL = { files: 2, lines: 30 };
@@ -31,10 +32,12 @@ export function gateOutcome({ gates, gate_run }: Workflow, name: string): string
   return result.passed ? 'passed' : 'failed';
 }
 
-export function failedGates(workflow: Workflow): string[] {
-  return requiredGates(workflow)
-    .filter(({ command }) => workflow.gate_run?.results.some((result) => result.command === command && !result.passed))
-    .map(({ name }) => name);
+/** The last run's failures among the required gates. A result goes with its command, whatever the gate is called now. */
+export function failedResults(workflow: Workflow): GateResult[] {
+  return requiredGates(workflow).flatMap(({ name, command }) => {
+    const failure = workflow.gate_run?.results.find((result) => result.command === command && !result.passed);
+    return failure ? { ...failure, name } : [];
+  });
 }
 
 export function gatesObjection(workflow: Workflow, evidence: Evidence): Objection | undefined {
@@ -45,8 +48,7 @@ export function gatesObjection(workflow: Workflow, evidence: Evidence): Objectio
     const reason = outdated ? 'Files have changed since the gates ran.' : 'The gates have not run yet.';
     return { rule: 'gates.stale', reason, next: 'Run `swarm gate`.' };
   }
-  const failed = failedGates(workflow);
-  const results = workflow.gate_run?.results.filter(({ name }) => failed.includes(name)) ?? [];
+  const results = failedResults(workflow);
   const theirs = personalFilesIn(results.map(({ excerpt }) => excerpt).join('\n'), evidence);
   const blame =
     theirs.length > 0
@@ -54,7 +56,7 @@ export function gatesObjection(workflow: Workflow, evidence: Evidence): Objectio
       : '';
   return {
     rule: 'gates.failed',
-    reason: `These gates failed: ${listed(failed)}.${blame}`,
+    reason: `These gates failed: ${listed(results.map(({ name }) => name))}.${blame}`,
     next: results.every(({ exit_code }) => exit_code === COMMAND_NOT_FOUND)
       ? "A command was not found. Install the project's dependencies and run `swarm gate`, or ask the person for /agent-swarm:gates <command>. If the change broke it, run `swarm phase debug`."
       : `Run \`swarm phase debug\` and delegate the fix, or \`swarm gate\` if the cause lay outside the files. ${WAIVE}`,

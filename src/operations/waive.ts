@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { refuse } from '../base/refusal.ts';
 import { lines, listed } from '../base/text.ts';
-import { failedGates, requiredGates } from '../evidence/sign-off.ts';
+import { failedResults, requiredGates } from '../evidence/sign-off.ts';
 import { words } from './fields.ts';
 import { defineOperation } from './operation.ts';
 import { changeAndReply } from './workflow-reply.ts';
@@ -16,8 +16,8 @@ export default defineOperation({
   run: ({ names }, caller) =>
     changeAndReply(caller, ({ workflow, evidence, log }) => {
       const all = workflow.gates.map(({ name }) => name);
-      const open =
-        failedGates(workflow).length > 0 ? failedGates(workflow) : requiredGates(workflow).map(({ name }) => name);
+      const failed = failedResults(workflow);
+      const open = (failed.length > 0 ? failed : requiredGates(workflow)).map(({ name }) => name);
       const wanted = names.length > 0 ? names : open;
       const unknown = wanted.filter((name) => name !== REVIEW && !all.includes(name));
       if (unknown.length > 0 || wanted.length === 0) {

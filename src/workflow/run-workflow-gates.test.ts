@@ -104,6 +104,16 @@ test('a replaced gate has not run, though it keeps its name', async () => {
   expect((await driver.call(COMMIT)).rule).toBe('gates.stale');
 });
 
+test('a failed gate keeps its cause and its output under a new name', async () => {
+  const driver = await implemented('echo it broke; false', 'trivial');
+  await toGit(driver);
+  await driver.type('gates', 'unit=echo it broke; false');
+  expect((await driver.swarm('status')).text).toMatch(/failed: unit\.\nNext: Run `swarm phase debug`/);
+  await driver.swarm('phase debug');
+  const { admission } = await driver.delegate('debugger', 'Write-zone: src/**');
+  expect(admission.input?.prompt).toContain('> it broke');
+});
+
 test('review and debug loop up to the limit, and each approval grants one more round', async () => {
   const driver = await implemented('true', 'simple', { limits: { review_rounds: 1 } });
   const round = async () => {

@@ -1,12 +1,12 @@
 import { oneLine } from '../../base/text.ts';
 import { isWritingPhase } from '../../config/phases.ts';
-import { failedGates } from '../../evidence/sign-off.ts';
+import { failedResults } from '../../evidence/sign-off.ts';
 import type { Workflow } from '../../state/schema.ts';
 import { byCommand, type Failure, type Way } from './failure.ts';
 
 /** The ways on from a gate of this name, if it has failed. */
 export function failureOfGate(workflow: Workflow, name: string): Failure | undefined {
-  const result = failedGates(workflow).includes(name) && workflow.gate_run?.results.find((gate) => gate.name === name);
+  const result = failedResults(workflow).find((gate) => gate.name === name);
   if (!result) return undefined;
   const delegate = `Delegate the fix to agent-swarm:${workflow.phase === 'implement' ? 'implementer' : 'debugger'}, with a Write-zone.`;
   const fix: Way = isWritingPhase(workflow.phase)
