@@ -28,11 +28,27 @@ test.each([
   ['types=mypy unit=pytest', ['mypy', 'pytest']],
   ['unit=python -m pytest -k "not slow"', ['python -m pytest -k "not slow"']],
   ['"npm test" \'npm run lint\'', ['npm test', 'npm run lint']],
+  ['CI=1 npm test', ['CI=1 npm test']],
+  ['test -f README.md', ['test -f README.md']],
   ['unit="npm test" lint="npm run lint"', ['npm test', 'npm run lint']],
 ])('gates reads %s as %j', async (typed, commands) => {
   const driver = await new Driver().toImplement();
   await driver.type('gates', typed);
   expect(driver.workflow.gates.map(({ command }) => command)).toEqual(commands);
+});
+
+test.each([
+  ['unit_tests=pytest', 'runs no check'],
+  ['unit_tests="npm test"', 'runs no check'],
+  ['Types=mypy unit=pytest', 'runs no check'],
+  ['unit_tests=go test ./...', 'runs no check'],
+  ['test=', 'runs no check'],
+  ['test=mypy test=pytest', 'Two gates are named test'],
+])('gates refuses %s, and keeps those it had', async (typed, cause) => {
+  const driver = await new Driver().toImplement();
+  await driver.type('gates', 'npm test');
+  expect((await driver.type('gates', typed)).block).toContain(cause);
+  expect(driver.workflow.gates.map(({ command }) => command)).toEqual(['npm test']);
 });
 
 test("the note that a command's text refers to names the plugin", async () => {

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { printable } from '../base/text.ts';
-import type { Gate } from '../config/schema.ts';
 import { detectGates } from '../evidence/gates/detect-gates.ts';
+import { parseGates } from '../evidence/parse-gates.ts';
 import { gatesLine } from '../workflow/checkpoints.ts';
 import { requireWorkflow } from '../workflow/find-workflow.ts';
 import { flag, words } from './fields.ts';
@@ -23,16 +23,10 @@ export default defineOperation({
       return { data: { gates: workflow.gates, waived: workflow.waived_gates }, text: printable(gatesLine(workflow)) };
     }
     return changeAndReply(caller, ({ workflow, config, log }) => {
-      workflow.gates = reload ? (config.gates ?? detectGates(workflow.project)) : commands.map(toGate);
+      workflow.gates = reload ? (config.gates ?? detectGates(workflow.project)) : parseGates(commands);
       workflow.waived_gates = [];
       log({ event: 'decision', what: 'gates', detail: workflow.gates.map(({ name }) => name).join(', ') });
       return gatesLine(workflow);
     });
   },
 });
-
-/** A name is lower case, which tells it from the `CI=1` of a command. */
-function toGate(given: string, index: number): Gate {
-  const [, name = `gate-${index + 1}`, command = given] = /^([a-z][a-z0-9:-]*)=(.+)$/s.exec(given) ?? [];
-  return { name, command: command.replace(/^(["'])([^"']*)\1$/, '$2') };
-}
