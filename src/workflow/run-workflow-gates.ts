@@ -2,7 +2,7 @@ import { lines, oneLine, quoted } from '../base/text.ts';
 import { writersObjection } from '../delegation/acceptance.ts';
 import { setOthersAside } from '../evidence/baseline.ts';
 import { type GateResult, runGates } from '../evidence/gates/run-gates.ts';
-import { vouchedTree } from '../evidence/gates/vouched-tree.ts';
+import { startOfRun, vouchedTree } from '../evidence/gates/vouched-tree.ts';
 import { requiredGates } from '../evidence/sign-off.ts';
 import { workflowDir } from '../state/paths.ts';
 import type { Workflow } from '../state/schema.ts';
@@ -19,13 +19,7 @@ export async function runWorkflowGates(target: Workflow, { signal, progress }: W
   const start = await changeScene(target, ({ workflow, config, evidence }) => {
     throwIfHeld(writersObjection(workflow));
     setOthersAside(workflow, evidence);
-    return {
-      workflow,
-      tree: evidence.tree(),
-      audit: evidence.audit(),
-      at: Date.now(),
-      timeoutMs: config.gate_timeout_ms,
-    };
+    return { workflow, ...startOfRun(workflow, evidence), timeoutMs: config.gate_timeout_ms };
   });
   const { project: root, id } = start.workflow;
   const logDir = workflowDir(id, 'gates', String(start.at));

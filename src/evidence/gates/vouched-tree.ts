@@ -10,6 +10,14 @@ interface Start {
   tree: string;
   audit: Audit;
   at: number;
+  /** When each stray was last written. File times lag the clock, so they are compared only with each other. */
+  strayTimes: Map<string, number>;
+}
+
+export function startOfRun({ project }: Workflow, evidence: Evidence): Start {
+  const audit = evidence.audit();
+  const strayTimes = new Map(audit.strays.map((path) => [path, modifiedAt(project, path)]));
+  return { tree: evidence.tree(), audit, at: Date.now(), strayTimes };
 }
 
 /**
@@ -37,7 +45,7 @@ export function vouchedTree(workflow: Workflow, evidence: Evidence, start: Start
 function noteOutput(workflow: Workflow, evidence: Evidence, start: Start, output: string[]): void {
   const strays = new Set(start.audit.strays);
   // An agent that ran the tests by hand may have made the very file that the gates have now written again.
-  const remade = [...strays].filter((path) => modifiedAt(workflow.project, path) >= start.at);
+  const remade = [...strays].filter((path) => modifiedAt(workflow.project, path) > (start.strayTimes.get(path) ?? 0));
   const paths = [...new Set([...output, ...remade])];
   if (paths.length === 0) return;
   const sinceBaseline = evidence.snapshots.diff(workflow.baseline.tree, evidence.tree());
