@@ -14,6 +14,8 @@ export interface Row {
   role: 'user' | 'assistant';
   at: number;
   response?: { id: string; model: string; usage: Usage };
+  /** It was written while its response was still arriving. */
+  streaming?: boolean;
   text: string;
   calls: { id: string; name: string; input: unknown }[];
   results: { id: string; error: boolean; text: string }[];
@@ -143,6 +145,7 @@ function toRow({ type, timestamp, message, isMeta }: Line): Row[] {
       role: type,
       at: timestamp ? Date.parse(timestamp) : Date.now(),
       response: responseIn(message),
+      streaming: message.stop_reason === null,
       text: textOf(content),
       calls: blocks
         .filter((block) => block.type === 'tool_use')

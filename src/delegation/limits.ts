@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.ts';
 import { readCounter } from '../state/counters.ts';
 import { lineage } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
-import { readMeter, signatureOf, tokensOf, tokensOn, tokensSpent } from './meter.ts';
+import { readMeter, signatureOf, tokensOf, tokensOn, tokensSpent, turnOf } from './meter.ts';
 
 export type Cause = NonNullable<Delegation['cause']>;
 
@@ -57,8 +57,7 @@ export function standingOf(
 ): Standing {
   const meter = readMeter(workflow, delegation);
   const measured = tokensOn(meter) > 0;
-  // The response that asked for this call is often not on disk yet.
-  const turn = meter.turns + (call.id && call.id in meter.open ? 0 : 1);
+  const turn = turnOf(meter, call.id);
   const { max_turns, timeout_ms, token_budget } = delegation;
   const gauges = lineage(workflow, delegation).map((owner) =>
     tokenGauge(tokensSpent(workflow, owner), owner.token_budget, owner === delegation ? '' : ` of ${owner.id}`),

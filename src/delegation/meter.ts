@@ -13,7 +13,7 @@ export interface Meter {
   /** Tokens of all responses but the latest, whose usage may still grow. */
   settled: number;
   settledPrompt: number;
-  latest?: { id: string; prompt: number; output: number };
+  latest?: { id: string; prompt: number; output: number; streaming?: boolean };
   /** The latest response's calls that have no result yet: their signatures by id. */
   open: Record<string, number>;
   /** How often the last call has been made in a row with the same result. */
@@ -27,6 +27,12 @@ function emptyMeter(): Meter {
 /** Each response's output, plus how much its prompt grew. A cache hit or miss changes nothing. */
 export function tokensOn({ settled, settledPrompt, latest }: Meter): number {
   return settled + (latest ? latest.output + Math.max(0, latest.prompt - settledPrompt) : 0);
+}
+
+/** The response that a call belongs to, from 1. Its row is often not on disk yet, though a batch's first may be. */
+export function turnOf({ turns, latest, open }: Meter, callId: string | undefined): number {
+  const inLatest = (callId !== undefined && callId in open) || (latest?.streaming && Object.keys(open).length > 0);
+  return inLatest ? turns : turns + 1;
 }
 
 /** The transcript lags, and may not be kept at all. The mod's count is prompt, and misses what passed while it was down. */
@@ -87,7 +93,7 @@ function countsFrom(workflow: Workflow, { agent, tool_use_id, started_at }: Dele
 }
 
 /** Responses from before `since` only set the size that the prompt grows from. */
-function addRow(meter: Meter, { response, calls, results, at }: Row, since: number): void {
+function addRow(meter: Meter, { response, streaming, calls, results, at }: Row, since: number): void {
   if (response) {
     const { input, cache_creation, cache_read, output } = response.usage;
     const prompt = input + cache_creation + cache_read;
@@ -101,7 +107,7 @@ function addRow(meter: Meter, { response, calls, results, at }: Row, since: numb
       meter.turns += 1;
       meter.open = {};
     }
-    meter.latest = { id: response.id, prompt, output };
+    meter.latest = { id: response.id, prompt, output, streaming };
   }
   for (const { id, name, input } of calls) meter.open[id] = signatureOf(name, input);
   for (const { id, error, text } of results) {
