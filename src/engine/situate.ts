@@ -9,9 +9,10 @@ import { tryGit } from '../git/run-git.ts';
 import type { Actor, Request, Situation, Surroundings } from '../rules/situation.ts';
 import { readCounter } from '../state/counters.ts';
 import { writtenBy } from '../state/first-writes.ts';
+import { reachedBy } from '../state/ledger.ts';
 import { projectRoot } from '../workflow/project-root.ts';
 import type { Scene } from '../workflow/scene.ts';
-import { locator, within } from '../zones/locate.ts';
+import { locator } from '../zones/locate.ts';
 
 const OWN_TOOL_PREFIX = 'mcp__plugin_agent-swarm_swarm__';
 
@@ -69,8 +70,7 @@ function surroundings(scene: Scene | undefined): Surroundings {
       const wanted = symbolic ? ['--symbolic-full-name', revision] : ['--end-of-options', `${revision}^{commit}`];
       return tryGit(dir, ['rev-parse', '--quiet', '--verify', ...wanted]);
     },
-    wrote: (id, path) =>
-      scene !== undefined && writtenBy(scene.workflow.id, id).some((named) => within(named, path) !== undefined),
+    wrote: (id, path) => scene !== undefined && reachedBy(writtenBy(scene.workflow.id, id))(path),
     counter: (name) => (scene ? readCounter(scene.workflow.id, name) : 0),
   };
 }

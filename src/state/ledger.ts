@@ -56,8 +56,13 @@ export function pathsOf(ledger: Ledger, ...marks: (Mark | 'wrote')[]): Set<strin
 
 /** A test for the paths that the hook saw written, by anyone or by the given actors. */
 export function seenWritten(ledger: Ledger, actors?: string[]): (path: string) => boolean {
-  const written = new Set(
+  return reachedBy(
     ledger.flatMap((entry) => (entry.kind === 'wrote' && (!actors || actors.includes(entry.by)) ? entry.paths : [])),
   );
+}
+
+/** A test for the paths that these writes reach. A folder stands for all under it. */
+export function reachedBy(writes: string[]): (path: string) => boolean {
+  const written = new Set(writes);
   return (path) => written.size > 0 && ['', ...foldersAbove(path), path].some((named) => written.has(named));
 }
