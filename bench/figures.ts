@@ -16,3 +16,9 @@ export function table(head: string[], rows: (string | number)[][]): string {
 export function against(ratio: number, most: number): string {
   return `${ratio.toFixed(2)}${ratio <= most ? '' : ' (missed)'}`;
 }
+
+export function timed(work: () => unknown): number {
+  const started = performance.now();
+  work();
+  return performance.now() - started;
+}

@@ -8,6 +8,7 @@ import type { Workflow } from '../src/state/schema.ts';
 import { ccusageArguments, ccusageTotals } from '../test/harness/ccusage.ts';
 import { Driver } from '../test/harness/driver.ts';
 import { PLUGIN_ROOT, Sandbox, writeFiles } from '../test/harness/sandbox.ts';
+import { timed } from './figures.ts';
 
 const WORKFLOWS = 1000;
 const RESPONSES = { main: 30, agent: 20 };
@@ -109,12 +110,6 @@ function conversation({ session_id: sessionId, started_at }: Workflow, model: st
     ];
   });
   return turns.flatMap((lines) => lines.map((line) => `${JSON.stringify(line)}\n`)).join('');
-}
-
-function timed(work: () => unknown): number {
-  const started = performance.now();
-  work();
-  return performance.now() - started;
 }
 
 if (process.argv[1] === import.meta.filename) console.log(await benchMetrics());

@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { snapshotsOf } from '../src/evidence/snapshots/snapshots.ts';
 import { git } from '../src/git/run-git.ts';
 import { writeFiles } from '../test/harness/sandbox.ts';
-import { median } from './figures.ts';
+import { median, timed } from './figures.ts';
 
 const FILES = 50_000;
 const ROUNDS = 15;
@@ -59,12 +59,6 @@ async function makeRepository(repo: string): Promise<void> {
 
 function pathOf(file: number): string {
   return `packages/p${Math.floor(file / 1000)}/src/m${Math.floor(file / 25)}/file${file}.ts`;
-}
-
-function timed(work: () => unknown): number {
-  const started = performance.now();
-  work();
-  return performance.now() - started;
 }
 
 if (process.argv[1] === import.meta.filename) console.log(await benchSnapshot());

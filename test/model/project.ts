@@ -4,7 +4,7 @@ export const PARENT_FILE = 'docs/notes.md';
 export const FILES = ['src/a.ts', 'src/b.ts', 'src/new.ts', 'lib/c.ts', PARENT_FILE];
 export const ZONES = ['src/a.ts', 'src/**', 'src/b.ts', 'lib/c.ts', '**'];
 export const MOST_READS = 2;
-export const MOST_ROUNDS = 2;
+const MOST_ROUNDS = 2;
 
 /** The gate keeps its own record, outside the project, of each run and of the content that passed. */
 const GATE = `echo >> ../runs; ! grep -qs red ${FILES.join(' ')} && { grep -s '' ${FILES.join(' ')} | tr '\\n' ' '; echo; } >> ../passes`;
