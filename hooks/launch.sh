@@ -1,8 +1,8 @@
 #!/bin/sh
 # Starts Node only for an event that can matter. Exit 2 blocks, so it is used on purpose and nowhere else.
-# Every tool call pays for this script: on the common paths it uses built-ins alone.
+# Every tool call pays for this script: the client's own shell sources it, and the common paths use built-ins alone.
 kind=$1
-root=${0%/*}/..
+root=${2:-${0%/*}/..}
 state=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/agent-swarm/.state
 session=$state/sessions/$CLAUDE_CODE_SESSION_ID
 
@@ -75,22 +75,30 @@ if [ $mode:$kind = idle:shell ]; then
   names '[Gg][Ii][Tt]' gh glab hub gt bfg swarm discard_changes || removes_git || exit 0
 fi
 
-# Prints the resident child's answer, if it judged exactly this call. src/live/receipts.ts writes these files.
-redeem() {
-  case $input in *'"tool_use_id":"'*) id=${input##*'"tool_use_id":"'} ;; *) return 1 ;; esac
-  receipt=$session/receipts/$CLAUDE_PID-${id%%[!A-Za-z0-9_-]*}
-  [ -s "$receipt" ] || return 1
+# Hands the event to the resident child, and prints its receipt. src/live/desk.ts is the other side.
+consult() {
+  desk=$state/desks/$CLAUDE_PID-$CLAUDE_CODE_SESSION_ID
+  read -r child bells <"$desk/sign" && [ -O "$bells" ] && kill -0 "$child" || return 1
+  slot=0
+  until [ -p "$bells/$slot" ] || return 1; true >"$desk/$slot"; do slot=$((slot + 1)); done
+  printf '%s %s\n' $$ "$input" >>"$desk/$slot" || { rm -f "$desk/$slot"; return 1; }
+  kill -s URG "$child"
+  # Opening a pipe waits for its other end, unless this shell holds that end for the moment.
   {
-    read -r folder && read -r permission_mode && read -r agent && read -r reply &&
-      # `read` takes a byte at a time.
-      if [ ${#input} -lt 4000 ]; then read -r call; else call=$(cat); fi
-  } <"$receipt" || return 1
-  case $input in *"$folder"*"$permission_mode"*"$agent"*"$call"*) ;; *) return 1 ;; esac
-  case $agent:$input in :*'"agent_id":'*'"tool_name":'*) return 1 ;; esac
-  true >"$receipt" && printf '%s' "$reply"
+    exec 3<&-
+    until read -r reply <"$desk/$slot-$$"; do read -r _ <&4 || return 1; done
+  } 3<>"$bells/$slot" 4<"$bells/$slot" || return 1
+  [ "$reply" != - ] && printf '%s' "$reply"
 }
 
-case $mode:$kind in active:shell | active:tool | active:own) redeem 2>/dev/null && exit 0 ;; esac
+# A typed command may run the gates, which would hold up every other call.
+case $mode:$kind in active:command | active:start) ;; active:*)
+  # No file is overwritten meanwhile, so two launchers cannot take one slot.
+  set -C
+  consult 2>/dev/null && exit 0
+  set +C
+  ;;
+esac
 
 # Node reads these certificates as it starts, and judging a call needs no network.
 case $kind in shell | tool | agent | own) unset NODE_EXTRA_CA_CERTS ;; esac

@@ -1,17 +1,28 @@
 import { createInterface } from 'node:readline';
 import { writeOut } from '../src/base/write-out.ts';
-import { answer } from '../src/live/answer.ts';
-import { dropReceipts } from '../src/live/receipts.ts';
+import { answerLauncher, answerMod } from '../src/live/answer.ts';
+import { Desk } from '../src/live/desk.ts';
+
+function openDesk(sessionId: string): Desk | undefined {
+  try {
+    return new Desk(sessionId, process.env.CLAUDE_PID ?? '', (input) => answerLauncher(sessionId, input));
+  } catch {
+    // Windows has no such pipes. The executable judges every call then, and usage and the pane stay live.
+    return undefined;
+  }
+}
 
 // The mod's long-lived child. It serves one session, and ends when the client closes its input.
 async function serve(sessionId: string): Promise<void> {
-  process.on('exit', () => dropReceipts(sessionId));
-  process.on('SIGTERM', () => process.exit());
-  for await (const line of createInterface({ input: process.stdin })) {
-    // With no answer there is no receipt, so the executable meets the same fault and explains it.
-    const reply = await answer(sessionId, JSON.parse(line)).catch(() => ({}));
-    writeOut(`${JSON.stringify(reply)}\n`);
+  const requests = createInterface({ input: process.stdin });
+  process.on('SIGTERM', () => requests.close());
+  const desk = openDesk(sessionId);
+  for await (const line of requests) {
+    writeOut(`${JSON.stringify(answerMod(sessionId, JSON.parse(line)))}\n`);
+    void desk?.look();
   }
+  await desk?.close();
+  process.exit();
 }
 
 void serve(process.env.CLAUDE_CODE_SESSION_ID ?? '');

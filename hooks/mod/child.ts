@@ -1,14 +1,10 @@
 import type { Answer, Request } from '../../src/live/protocol.ts';
 import type { Host } from './host.ts';
 
-/** The client sends a child at most 4 MiB at a time, and a character may take three bytes. */
-const MOST_CHARACTERS = 1_000_000;
 const PATIENCE_MS = 15_000;
 /** A child that ends before it has been of use is started again after this long at the soonest. */
 const REST_MS = 30_000;
 const LIVE_OFF = /^[^/\n]*"live"\s*:\s*false/m;
-
-type Compose = (session: string) => Promise<Request>;
 
 let home: string | undefined;
 /** The session, while it seems to have a workflow and `live` on. */
@@ -23,7 +19,7 @@ async function findHome($: Host): Promise<string> {
   return `${(await $.env.get('CLAUDE_CONFIG_DIR')) || `${user}/.claude`}/plugins/agent-swarm`;
 }
 
-async function isWanted($: Host, session: string): Promise<boolean> {
+async function seemsLive($: Host, session: string): Promise<boolean> {
   home ??= await findHome($);
   const folder = `${home}/.state/sessions/${session}`;
   if (!(await $.fs.exists(`${folder}/session.json`))) return false;
@@ -34,22 +30,30 @@ async function isWanted($: Host, session: string): Promise<boolean> {
   return !ended && !LIVE_OFF.test(settings);
 }
 
+export function isWanted(): boolean {
+  return wanted !== undefined;
+}
+
 /**
- * Looks whether the child is wanted, between calls so that none waits for it. Until a workflow is noticed the executable
+ * Starts the child where it is wanted, and ends one that has gone silent. Until a workflow is noticed the executable
  * judges its calls, and once the child runs it says itself when it is no longer wanted.
  */
 export async function glance($: Host): Promise<void> {
   const session = await $.session.id();
-  wanted = (await isWanted($, session)) ? session : undefined;
-  const stuck = askedAt !== undefined && Date.now() - askedAt > PATIENCE_MS;
-  if (stuck || (child && child.session !== wanted && askedAt === undefined)) await stop($);
+  wanted = (await seemsLive($, session)) ? session : undefined;
+  const busy = askedAt !== undefined;
+  if (busy ? Date.now() - (askedAt ?? 0) > PATIENCE_MS : child && child.session !== wanted) await stop($);
+  if (busy) return;
+  const starting = !child;
+  const answer = ask($, { kind: 'ping' });
+  if (starting) await answer;
 }
 
 async function start($: Host, session: string): Promise<string> {
   restUntil = Date.now() + REST_MS;
   const argv = ['node', '--max-semi-space-size=1', `${$.plugin.root}/dist/resident.cjs`];
   const env = await $.process.hookEnv();
-  // The call that starts it may come from a worktree, which will be removed.
+  // The session may be in a worktree, which will be removed.
   const { token } = await $.process.open({ argv, env, cwd: env.CLAUDE_PROJECT_DIR });
   child = { token, session, served: false };
   return token;
@@ -73,11 +77,10 @@ async function readAnswer($: Host, token: string): Promise<Answer> {
   return JSON.parse(line);
 }
 
-async function exchange($: Host, session: string, compose: Compose): Promise<Answer> {
+async function exchange($: Host, session: string, request: Request): Promise<Answer> {
   if (child && child.session !== session) await stop($);
   if (!child && Date.now() < restUntil) return {};
-  const text = `${JSON.stringify(await compose(session))}\n`;
-  if (text.length > MOST_CHARACTERS) return {};
+  const text = `${JSON.stringify(request)}\n`;
   askedAt = Date.now();
   const token = child?.token ?? (await start($, session));
   const [, answer] = await Promise.all([$.process.send({ token, text }), readAnswer($, token)]);
@@ -88,16 +91,13 @@ async function exchange($: Host, session: string, compose: Compose): Promise<Ans
   return answer;
 }
 
-/**
- * Puts a request to the resident child, after those before it. The answer is empty where there is no child or anything
- * fails: no receipt is left then, so the executable decides.
- */
-export function ask($: Host, compose: Compose, signal?: AbortSignal): Promise<Answer> {
+/** Puts a request to the resident child, after those before it. With no child, or on any failure, the answer is empty. */
+export function ask($: Host, request: Request): Promise<Answer> {
   const session = wanted;
   if (!session) return Promise.resolve({});
   const answer = queue.then(async (): Promise<Answer> => {
     try {
-      return signal?.aborted ? {} : await exchange($, session, compose);
+      return await exchange($, session, request);
     } catch {
       await stop($);
       return {};

@@ -1,5 +1,5 @@
 import type { Answer, PaneLine } from '../../src/live/protocol.ts';
-import { ask, glance } from './child.ts';
+import { ask, glance, isWanted } from './child.ts';
 import type { Host } from './host.ts';
 
 const PANE = 'agent-swarm';
@@ -20,7 +20,7 @@ async function isPaneOpen($: Host): Promise<boolean> {
 /** Brings the status entry and the pane up to date. With no workflow, both go. */
 export async function refresh($: Host): Promise<void> {
   const before = shown;
-  shown = await ask($, async () => ({ kind: 'view', withPane: await isPaneOpen($) }));
+  shown = isWanted() ? await ask($, { kind: 'view', withPane: await isPaneOpen($) }) : {};
   if (shown.entry !== before.entry) $.ui.status(shown.entry);
   if (before.pane && !shown.entry) await $.ui.close({ id: PANE });
   else if (JSON.stringify(shown.pane) !== JSON.stringify(before.pane)) $.ui.invalidate('ui.render');

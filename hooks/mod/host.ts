@@ -7,11 +7,8 @@ export interface Host {
   plugin: { root: string };
   session: {
     id(): Promise<string>;
-    cwd(): Promise<string>;
-    info(): Promise<{ transcriptPath: string }>;
     version(): Promise<{ version: string }>;
   };
-  agent: { list(): Promise<{ id: string; type: string }[]> };
   env: {
     get(name: string): Promise<string | undefined>;
     set(name: string, value: string | undefined): Promise<unknown>;
@@ -36,7 +33,7 @@ export interface Host {
   };
 }
 
-export type Next<Event, Result = unknown> = ((event: Event) => Result) & { signal: AbortSignal };
+export type Next<Event, Result = unknown> = (event: Event) => Result;
 
 export interface On {
   <Event, Result>(name: string, hook: ($: Host, event: Event, next: Next<Event, Result>) => unknown): void;

@@ -1,17 +1,14 @@
-import { handOver, noteCaller } from './calls.ts';
 import { glance } from './child.ts';
 import { drawPane, refresh, togglePane } from './display.ts';
 import type { Host, Next, On } from './host.ts';
 import { step } from './steps.ts';
 
-// The mod runs inside the client, with no Node. It holds no rule: it carries calls and usage to the resident child.
+// The mod runs inside the client, with no Node. It holds no rule: it keeps the resident child running, and
+// carries usage to it.
 
 /** The mod's interface has changed from one release to the next, so an older client keeps to the executables. */
 const OLDEST_CLIENT = '2.1.358';
 const TICK_MS = 1000;
-
-/** These calls are slow whatever judges them, and a mod that hooks a web tool keeps it from moving to the background. */
-const HANDED_OVER = /^(?!(Agent|Task|AskUserQuestion|WebFetch|WebSearch)$)/;
 
 type Start = { isInteractive: boolean };
 
@@ -27,8 +24,6 @@ export function register(on: On): void {
 
     // Spares hooks/launch.sh the two processes with which it reads input that may never end.
     await $.env.set('AGENT_SWARM_LINE_CLIENT', (await $.process.hookEnv()).CLAUDE_PID);
-    on('tool.call', { tool: HANDED_OVER, agentId: /./ }, noteCaller);
-    on('classic.PreToolUse', { tool: HANDED_OVER }, handOver);
     on('turn.step', { agentId: /./ }, step);
     on('turn.start', beforeTurn);
     $.clock.every(TICK_MS, () => glance($));

@@ -1,5 +1,5 @@
-import type { UsageRequest } from '../../src/live/protocol.ts';
-import { ask } from './child.ts';
+import type { Answer, UsageRequest } from '../../src/live/protocol.ts';
+import { ask, isWanted } from './child.ts';
 import type { Host, Next } from './host.ts';
 
 interface Step {
@@ -15,39 +15,36 @@ type Chunk =
 
 type Response = AsyncGenerator<Chunk> & { result: Promise<unknown> };
 
-/** By agent: a response that may pass the budget, and whose usage is not in yet. */
-const awaited = new Map<string, Promise<void>>();
-
-export function usageIsIn(agentId: string): Promise<void> | undefined {
-  return awaited.get(agentId);
-}
+/** By agent: what the child said of the last response of its turn. */
+const standings = new Map<string, { turnId: string; answer: Promise<Answer> }>();
 
 /** One request of an agent: it is sent and its usage passed on, or the agent ends here. */
 export async function* step($: Host, event: Step, next: Next<Step, Response>): AsyncGenerator<Chunk, unknown> {
+  if (!isWanted()) return yield* next(event);
   const { agentId, turnId, index } = event;
-  const { report, nearBudget } = await ask($, async () => ({ kind: 'step', agentId, turnId }), next.signal);
+  const last = standings.get(agentId);
+  standings.delete(agentId);
+  const { report, farFromBudget }: Answer = last?.turnId === turnId ? await last.answer : {};
   if (report) {
     yield { kind: 'text', index: 0, text: report };
     yield { kind: 'stop', stopReason: 'end_turn', usage: null };
     return { turnId, index, answer: report, toolUses: [], stopReason: 'end_turn', usage: null };
   }
-  let release = (): void => {};
-  if (nearBudget) awaited.set(agentId, new Promise((resolve) => (release = resolve)));
-  try {
-    const callIds: string[] = [];
-    const response = next(event);
-    for await (const chunk of response) {
-      if (chunk.kind === 'tool') callIds.push(chunk.id);
-      if (chunk.kind === 'stop' && chunk.usage) {
-        const { usage } = chunk;
-        void ask($, async () => ({ kind: 'usage', agentId, responseId: `${turnId}:${index}`, callIds, usage }));
-        release();
-      }
-      yield chunk;
+  const callIds: string[] = [];
+  // The client runs a call as soon as it has streamed in. Near the budget, it first hears what the response cost.
+  const held: Chunk[] = [];
+  const response = next(event);
+  for await (const chunk of response) {
+    held.push(chunk);
+    if (chunk.kind === 'tool') callIds.push(chunk.id);
+    const holding = callIds.length > 0 && !farFromBudget;
+    if (chunk.kind === 'stop' && chunk.usage) {
+      const answer = ask($, { kind: 'usage', agentId, responseId: `${turnId}:${index}`, callIds, usage: chunk.usage });
+      if (callIds.length > 0) standings.set(agentId, { turnId, answer });
+      if (holding) await answer;
     }
-    return await response.result;
-  } finally {
-    release();
-    awaited.delete(agentId);
+    if (!holding) yield* held.splice(0);
   }
+  yield* held;
+  return await response.result;
 }

@@ -27,9 +27,6 @@ export interface HookEvent {
   /** From the hook's environment: the client's process, and the folder it started in. */
   client_pid?: number;
   project_dir: string;
-
-  /** What the resident child has recorded of this call: `all`, or, where its input has changed since, the `counts`. */
-  recorded?: 'all' | 'counts';
 }
 
 /** Completes a hook's input from its environment. */

@@ -23,7 +23,7 @@ export async function beforeTool(event: HookEvent): Promise<HookReply> {
   const workflow = enforcedWorkflow(session_id);
   const understanding = await understand(event);
   if (understanding.requests.some(({ access }) => access === 'steer')) claimSession(event);
-  if (!workflow) return decide(event, situate(event, understanding, { agentId }, undefined));
+  if (!workflow) return decide(situate(event, understanding, { agentId }, undefined));
 
   const { scene, delegation, hold } = agentId
     ? await identifyAgent(event, agentId, sceneOf(workflow))
@@ -32,16 +32,16 @@ export async function beforeTool(event: HookEvent): Promise<HookReply> {
   const standing =
     delegation && active ? standingOf(scene.workflow, scene.config, delegation, { id, tool, input }) : undefined;
   const situation = { ...situate(event, understanding, { agentId, delegation }, scene), standing };
-  if (hold) return recordCall(situation, { verdict: deny(hold), warnings: [] }, event.recorded);
+  if (hold) return recordCall(situation, { verdict: deny(hold), warnings: [] });
   if (active && isAgentTool(tool)) return (await import('./delegate.ts')).delegate(event, situation);
-  const reply = await decide(event, situation);
+  const reply = await decide(situation);
   if (tool !== 'AskUserQuestion' || !active || reply.permission) return reply;
   const { beforeQuestion } = await import('./checkpoint-question.ts');
   return { ...reply, ...(await beforeQuestion(event, workflow)) };
 }
 
-async function decide({ recorded }: HookEvent, situation: Situation): Promise<HookReply> {
-  const reply = await recordCall(situation, judge(situation), recorded);
+async function decide(situation: Situation): Promise<HookReply> {
+  const reply = await recordCall(situation, judge(situation));
   const { tool, input, requests } = situation;
   // Gates often outlast the tool's default timeout of two minutes.
   const slow = tool === 'Bash' && input.timeout === undefined && requests.some(({ runsGates }) => runsGates);

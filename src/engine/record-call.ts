@@ -1,6 +1,5 @@
 import { formatObjection } from '../base/refusal.ts';
 import { lines, listed, oneLine } from '../base/text.ts';
-import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
 import { endDelegation } from '../delegation/lifecycle.ts';
 import { callCounter } from '../delegation/limits.ts';
@@ -17,13 +16,9 @@ import { changeScene } from '../workflow/scene.ts';
 import { spareHandEdits } from '../workflow/spare-hand-edits.ts';
 
 /** Keeps what a judged call means for the workflow, and words the reply. */
-export async function recordCall(
-  situation: Situation,
-  judgement: Judgement,
-  recorded?: HookEvent['recorded'],
-): Promise<HookReply> {
+export async function recordCall(situation: Situation, judgement: Judgement): Promise<HookReply> {
   const { verdict, warnings } = judgement;
-  if (recorded !== 'all') await keep(situation, judgement, recorded === 'counts');
+  await keep(situation, judgement);
   return {
     permission:
       verdict && verdict.decision !== 'warn'
@@ -34,16 +29,16 @@ export async function recordCall(
   };
 }
 
-async function keep(situation: Situation, { verdict, warnings }: Judgement, counted: boolean): Promise<void> {
+async function keep(situation: Situation, { verdict, warnings }: Judgement): Promise<void> {
   const verdicts = verdict ? [verdict, ...warnings] : warnings;
   for (const each of verdicts) logVerdict(situation, each);
   if (!situation.scene) return;
   const within = { ...situation, scene: situation.scene };
   if (verdict?.decision !== 'deny') {
     await noteEffects(within);
-    if (!counted) count(within);
+    count(within);
   }
-  const marks = verdicts.filter(({ question, limit }) => question || (limit && !counted));
+  const marks = verdicts.filter(({ question, limit }) => question || limit);
   if (marks.length > 0) await markState(within, marks);
 }
 

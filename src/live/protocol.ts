@@ -1,22 +1,5 @@
 // What the mod and the resident child say to each other, one JSON line each way. The mod imports types alone from here.
 
-export interface CallRequest {
-  kind: 'call';
-  tool: string;
-  input: Record<string, unknown>;
-  id: string;
-  cwd: string;
-  transcript: string;
-  agent?: { id: string; type: string };
-}
-
-/** An agent is about to send a request to the model. */
-export interface StepRequest {
-  kind: 'step';
-  agentId: string;
-  turnId: string;
-}
-
 /** An agent has had a whole response. */
 export interface UsageRequest {
   kind: 'usage';
@@ -31,7 +14,8 @@ export interface ViewRequest {
   withPane: boolean;
 }
 
-export type Request = CallRequest | StepRequest | UsageRequest | ViewRequest;
+/** A `ping` asks only whether the child is alive and wanted. */
+export type Request = UsageRequest | ViewRequest | { kind: 'ping' };
 
 export interface PaneLine {
   text: string;
@@ -41,10 +25,10 @@ export interface PaneLine {
 export interface Answer {
   /** The session has no workflow, or `live` is off: the child is no longer wanted. */
   dismissed?: boolean;
-  /** The agent ends with this report, and its request is not sent. */
+  /** The agent ends with this report, and its next request is not sent. */
   report?: string;
-  /** The coming response may take the agent past its budget. */
-  nearBudget?: boolean;
+  /** The next response is unlikely to take the agent past its budget. */
+  farFromBudget?: boolean;
   entry?: string;
   pane?: PaneLine[];
 }
