@@ -109,8 +109,20 @@ case $kind:$input in
 event:*'"tool_response":'*) profile=$profile-result ;;
 event:*'"stop_hook_active":'*) profile=$profile-stop ;;
 shell:*swarm*) names swarm && profile=$profile-swarm ;;
+tool:*'"tool_name":"AskUserQuestion"'*) profile=question ;;
+tool:*'"tool_name":"Read"'*) profile=$profile-read ;;
 esac
-printf '%s' "$input" | node "$root/dist/hook.cjs" "$profile" && exit 0
+
+# The common calls try a lean bundle, and spare V8 its hashing and early collections. tools/lean-plugins.ts has more.
+status=9
+case $profile in *-swarm) ;; shell-* | tool-*)
+  if [ $mode = active ]; then checked=$session/checked; else checked=; fi
+  printf '%s' "$input" | node --no-rehash-snapshot --min-semi-space-size=4 "$root/dist/hook-$kind.cjs" "$profile" "$checked"
+  status=$?
+  ;;
+esac
+[ $status = 0 ] && exit 0
+[ $status = 9 ] && printf '%s' "$input" | node "$root/dist/hook.cjs" "$profile" && exit 0
 
 # Node is missing or has crashed. In case damaged compiled code is the cause, the next call starts without it.
 rm -rf "$state/compiled" 2>/dev/null

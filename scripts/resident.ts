@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { rememberChecks } from '../src/base/checked-texts.ts';
 import { writeOut } from '../src/base/write-out.ts';
 import { answerLauncher, answerMod } from '../src/live/answer.ts';
 import { Desk } from '../src/live/desk.ts';
@@ -16,6 +17,7 @@ function openDesk(sessionId: string): Desk | undefined {
 async function serve(sessionId: string): Promise<void> {
   const requests = createInterface({ input: process.stdin });
   process.on('SIGTERM', () => requests.close());
+  rememberChecks();
   const desk = openDesk(sessionId);
   for await (const line of requests) {
     writeOut(`${JSON.stringify(answerMod(sessionId, JSON.parse(line)))}\n`);

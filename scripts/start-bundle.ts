@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Script } from 'node:vm';
+import { attempt } from '../src/base/attempt.ts';
 import { makeFolder, replaceFile } from '../src/base/files.ts';
 import { codeCacheDir, stateDir } from '../src/base/home.ts';
 import { removeStale } from '../src/state/remove-stale.ts';
@@ -14,19 +15,12 @@ const WARM_MS = 3000;
 
 const name = basename(__filename, '.cjs');
 const filename = join(__dirname, `${name}.bundle`);
-const source = readFileSync(filename, 'utf8');
+// The build leaves only ASCII.
+const source = readFileSync(filename, 'latin1');
 // V8 checks only the length of the source, so the folder is named for the digest on the bundle's first line.
 const folder = codeCacheDir(`${source.slice(2, source.indexOf('\n'))}-${process.version}-${process.arch}`);
 // Each command, and each kind of hook, runs different code.
 const cacheFile = join(folder, `${name}-${/^[a-z-]{1,30}$/.exec(process.argv[2] ?? '') ?? ''}`);
-
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
 
 function saveWhenWarm(script: Script): void {
   makeFolder(folder);

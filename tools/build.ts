@@ -2,14 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { digest } from '../src/base/digest.ts';
-
-/** Each becomes `<name>.bundle`, and a small `<name>.cjs` that runs it from V8's code cache. */
-const ENTRIES = {
-  hook: 'scripts/hook.ts',
-  resident: 'scripts/resident.ts',
-  swarm: 'scripts/swarm.ts',
-  'mcp-server': 'scripts/mcp-server.ts',
-};
+import { atFirstCall, onlyOnDemand } from './lean-plugins.ts';
 
 const COMMON: BuildOptions = {
   bundle: true,
@@ -50,6 +43,19 @@ const lateSpawn: Plugin = {
   },
 };
 
+const lateZod = atFirstCall(['src/state/check-workflow.ts', 'src/config/check-settings.ts', 'src/base/json-file.ts']);
+
+/** Each becomes `<name>.bundle`, and a small `<name>.cjs` that runs it from V8's code cache. */
+const ENTRIES: Record<string, [string, ...Plugin[]]> = {
+  hook: ['scripts/hook.ts', sdkApart, lateSpawn],
+  // Loading code is most of what a call costs, so the common calls have the same hook with the rest left out.
+  'hook-tool': ['scripts/hook.ts', lateZod, onlyOnDemand(['before-tool.ts'])],
+  'hook-shell': ['scripts/hook.ts', lateZod, onlyOnDemand(['before-tool.ts', 'read-command.ts'])],
+  resident: ['scripts/resident.ts', sdkApart, lateSpawn],
+  swarm: ['scripts/swarm.ts', sdkApart, lateSpawn],
+  'mcp-server': ['scripts/mcp-server.ts'],
+};
+
 async function bundle(options: BuildOptions): Promise<string> {
   const { outputFiles } = await build({ ...COMMON, ...options, write: false });
   // esbuild escapes strings but not regular expressions, and one wide character doubles the source in memory.
@@ -69,8 +75,8 @@ function bundleSource(entry: string, plugins: Plugin[] = []): Promise<string> {
 
 const files = new Map<string, string>();
 const starter = await bundleSource('scripts/start-bundle.ts');
-for (const [name, entry] of Object.entries(ENTRIES)) {
-  const code = await bundleSource(entry, name === 'mcp-server' ? [] : [sdkApart, lateSpawn]);
+for (const [name, [entry, ...plugins]] of Object.entries(ENTRIES)) {
+  const code = await bundleSource(entry, plugins);
   files.set(`${name}.bundle`, `//${digest(code)}\n(function (require, __dirname) {"use strict";${code}\n})`);
   files.set(`${name}.cjs`, starter);
 }

@@ -1,14 +1,10 @@
-import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import type * as z from 'zod/mini';
-import { ifPresent, readText } from './files.ts';
-import { errorCode, errorMessage } from './refusal.ts';
+import { MOST_SIZE, NOT_UTF8, readEditedText, TOO_LARGE } from './edited-text.ts';
+import { readText } from './files.ts';
+import { errorMessage } from './refusal.ts';
 import { oneLine } from './text.ts';
 import { type Checked, validate } from './validate.ts';
-
-const MOST_SIZE = 16 * 1024 * 1024;
-const TOO_LARGE = { problem: 'it is larger than 16 MiB' };
-const NOT_UTF8 = { problem: 'it is not UTF-8 text; save it as UTF-8' };
 
 /** Parses JSON as people write it, with comments and trailing commas. An empty text is an empty object. */
 export function parseJson(text: string): Checked<unknown> {
@@ -25,7 +21,7 @@ export function parseOwnJson(text: string): Checked<unknown> {
   const parsed = parseJson(text);
   if (parsed.problem !== undefined) return parsed;
   return unlessTooDeep(() => {
-    // Every tool call comes this way, so the keys are walked only where a count shows that some have gone missing.
+    // Walking the keys is slow, so it is done only where a count shows that some have gone missing.
     const kept = JSON.stringify(parsed.value);
     const isWhole = countKeys(text) === countKeys(kept) && !kept.includes('"__proto__"');
     const problem = isWhole ? undefined : droppedKey(text);
@@ -33,32 +29,18 @@ export function parseOwnJson(text: string): Checked<unknown> {
   });
 }
 
-/** The text of a file that a person may edit. `undefined` only where nothing at all is in its place. */
-export function readEditedText(path: string): Checked<string> | undefined {
-  const options = { throwIfNoEntry: false };
-  try {
-    const entry = ifPresent(() => lstatSync(path, options));
-    if (!entry) return undefined;
-    const file = entry.isSymbolicLink() ? statSync(path, options) : entry;
-    if (!file) return { problem: 'it is a link to a file that is not there' };
-    if (!file.isFile()) return { problem: file.isDirectory() ? 'it is a folder' : 'it is not an ordinary file' };
-    if (file.size > MOST_SIZE) return TOO_LARGE;
-    const value = ifPresent(() => new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)));
-    return value === undefined ? undefined : { value };
-  } catch (error) {
-    return errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? NOT_UTF8 : { problem: errorMessage(error) };
-  }
-}
-
 /** Reads and validates one of the plugin's settings files. `undefined` when there is none. */
 export function readOwnJsonFile<S extends z.ZodMiniType>(path: string, schema: S): Checked<z.output<S>> | undefined {
   const read = readEditedText(path);
-  if (!read || read.problem !== undefined) return read;
-  const parsed = parseOwnJson(read.value);
+  return !read || read.problem !== undefined ? read : checkOwnJson(read.value, schema);
+}
+
+export function checkOwnJson<S extends z.ZodMiniType>(text: string, schema: S): Checked<z.output<S>> {
+  const parsed = parseOwnJson(text);
   return parsed.problem === undefined ? validate(schema, parsed.value) : parsed;
 }
 
-/** The same for another program's file, which is read as leniently as that program reads it. */
+/** Reads and validates another program's file, which is read as leniently as that program reads it. */
 export function readJsonFile<S extends z.ZodMiniType>(path: string, schema: S): Checked<z.output<S>> | undefined {
   try {
     const text = readText(path);

@@ -1,5 +1,6 @@
 import type { Phase } from './phases.ts';
-import type { AgentSettings, Config, Model, PhaseSettings } from './schema.ts';
+import type { Model } from './scales.ts';
+import type { AgentSettings, Config, PhaseSettings } from './schema.ts';
 
 export const AGENT_PREFIX = 'agent-swarm:';
 

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import defaults from '../../config/workflow.json';
+import { checkOnce } from '../base/checked-texts.ts';
+import { readEditedText } from '../base/edited-text.ts';
 import { homeDir } from '../base/home.ts';
-import { readOwnJsonFile } from '../base/json-file.ts';
-import { refuse } from '../base/refusal.ts';
-import { oneLine, shownPath } from '../base/text.ts';
-import { agentName } from './agent-settings.ts';
-import { type Config, type Settings, settingsSchema } from './schema.ts';
+import { checkSettings, refuseSettings } from './check-settings.ts';
+import type { Config, Settings } from './schema.ts';
 import { isGroup, tighten } from './tighten.ts';
 
 export const PROJECT_CONFIG = '.claude/agent-swarm.json';
@@ -37,20 +36,10 @@ export function loadConfig(projectDir?: string): Config {
 }
 
 export function readSettings(path: string): Settings {
-  const checked = readOwnJsonFile(path, settingsSchema) ?? { value: {} };
-  if (checked.problem !== undefined) refuseFile(path, checked.problem);
-  const { agents = {}, ...rest }: Settings = checked.value;
-  const twice = Object.keys(agents).find((type) => type !== agentName(type) && Object.hasOwn(agents, agentName(type)));
-  if (twice) refuseFile(path, `agents: "${oneLine(twice)}" and "${oneLine(agentName(twice))}" are the same agent`);
-  return { ...rest, agents: Object.fromEntries(Object.entries(agents).map(([type, own]) => [agentName(type), own])) };
-}
-
-function refuseFile(path: string, problem: string): never {
-  refuse(
-    'config.invalid',
-    `${shownPath(path)} cannot be used: ${problem}.`,
-    'Ask the person to correct that file. /agent-swarm:stop ends a running workflow without it.',
-  );
+  const read = readEditedText(path);
+  if (!read) return { agents: {} };
+  if (read.problem !== undefined) refuseSettings(path, read.problem);
+  return checkOnce(path, read.value, () => checkSettings(path, read.value));
 }
 
 function merge<T extends object>(base: T, over: object): T {

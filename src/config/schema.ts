@@ -1,13 +1,6 @@
 import * as z from 'zod/mini';
 import { perPhase } from './phases.ts';
-
-/** From the cheapest to the costliest. */
-export const MODELS = ['haiku', 'sonnet', 'opus', 'fable'] as const;
-/** From the loosest to the strictest. */
-export const LEVELS = ['advisory', 'moderate', 'strict'] as const;
-
-export type Model = (typeof MODELS)[number];
-export type Level = (typeof LEVELS)[number];
+import { LEVELS, MODELS } from './scales.ts';
 
 function settings<Shape extends z.core.$ZodShape>(
   shape: Shape,

@@ -1,6 +1,7 @@
 import { agentSettings, phaseSettings } from './agent-settings.ts';
 import type { Phase } from './phases.ts';
-import { type Config, LEVELS, type Level, MODELS, type Model, type Settings } from './schema.ts';
+import { LEVELS, type Level, MODELS, type Model } from './scales.ts';
+import type { Config, Settings } from './schema.ts';
 
 /** Says whether a project's value for one key may replace the person's. */
 type Test = (value: never, config: Config, path: string[]) => boolean;

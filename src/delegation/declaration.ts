@@ -1,6 +1,6 @@
 import { refuse } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
-import { PRIORITIES, type Priority } from '../state/schema.ts';
+import { PRIORITIES, type Priority } from '../config/scales.ts';
 import { splitZone } from '../zones/parse-zone.ts';
 
 export const CONTEXT_LEVELS = ['minimal', 'partial', 'full'] as const;

@@ -5,7 +5,7 @@ import { readRows } from '../client/transcript.ts';
 import { delegationChanges } from '../evidence/delegation-changes.ts';
 import { snapshotsOf } from '../evidence/snapshots/snapshots.ts';
 import { verdictIn } from '../evidence/verdict.ts';
-import { delegationByAgentId, delegationById, isLive } from '../state/queries.ts';
+import { delegationByAgentId, delegationByCall, delegationById, isLive } from '../state/queries.ts';
 import { readReport, saveReport } from '../state/reports.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
 import { hasLeft, readClient } from '../state/session-client.ts';
@@ -21,15 +21,15 @@ const LAST_CALL_MS = 600_000;
 export function delegationOfAgent(workflow: Workflow, agentId: string, transcript: string): Delegation | undefined {
   const known = delegationByAgentId(workflow, agentId);
   const toolUseId = known ? undefined : readAgentMeta(transcript, agentId)?.toolUseId;
-  return known ?? workflow.delegations.find((one) => toolUseId && one.tool_use_id === toolUseId && !one.agent_id);
+  const started = delegationByCall(workflow, toolUseId);
+  return known ?? (started?.agent_id ? undefined : started);
 }
 
 /** Applies word of an agent to its delegation, if it has one. News may come late, twice or out of order. */
 export function applyNews(workflow: Workflow, news: AgentNews, transcript: string, log: Log): Delegation | undefined {
   const { agentId, toolUseId, state, report } = news;
   const delegation =
-    (agentId ? delegationOfAgent(workflow, agentId, transcript) : undefined) ??
-    workflow.delegations.find(({ tool_use_id }) => toolUseId && tool_use_id === toolUseId);
+    (agentId ? delegationOfAgent(workflow, agentId, transcript) : undefined) ?? delegationByCall(workflow, toolUseId);
   if (!delegation) return undefined;
   delegation.agent_id ??= agentId;
   if (delegation.status === 'starting' && delegation.agent_id) delegation.status = 'running';

@@ -34,10 +34,9 @@ export async function beforeTool(event: HookEvent): Promise<HookReply> {
   const situation = { ...situate(event, understanding, { agentId, delegation }, scene), standing };
   if (hold) return recordCall(situation, { verdict: deny(hold), warnings: [] });
   if (active && isAgentTool(tool)) return (await import('./delegate.ts')).delegate(event, situation);
+  const question = active && tool === 'AskUserQuestion' ? await import('./checkpoint-question.ts') : undefined;
   const reply = await decide(situation);
-  if (tool !== 'AskUserQuestion' || !active || reply.permission) return reply;
-  const { beforeQuestion } = await import('./checkpoint-question.ts');
-  return { ...reply, ...(await beforeQuestion(event, workflow)) };
+  return question && !reply.permission ? { ...reply, ...(await question.beforeQuestion(event, workflow)) } : reply;
 }
 
 async function decide(situation: Situation): Promise<HookReply> {

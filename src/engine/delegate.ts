@@ -3,6 +3,7 @@ import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
 import { briefing } from '../delegation/briefing.ts';
 import { fulfilForced } from '../delegation/forced.ts';
+import { endDelegation } from '../delegation/lifecycle.ts';
 import { propose } from '../delegation/propose.ts';
 import { setOthersAside } from '../evidence/baseline.ts';
 import { toolHint } from '../inventory/hints.ts';
@@ -11,7 +12,7 @@ import { QUEUE_MS } from '../rules/delegations.ts';
 import { judge } from '../rules/judge.ts';
 import type { WorkflowSituation } from '../rules/situation.ts';
 import { noteTranscript } from '../state/note-transcript.ts';
-import { delegationById } from '../state/queries.ts';
+import { delegationByCall, delegationById } from '../state/queries.ts';
 import { changeScene } from '../workflow/scene.ts';
 import { recordCall } from './record-call.ts';
 
@@ -20,6 +21,9 @@ export async function delegate(event: HookEvent, outside: WorkflowSituation): Pr
   const { tool_input: input, tool_use_id: toolUseId, transcript_path: transcript } = event;
   const { situation, judgement, admitted } = await changeScene(outside.scene.workflow, (scene) => {
     const { workflow, evidence, log } = scene;
+    // The resident child may have admitted this very call, and died before it could say so.
+    const unanswered = delegationByCall(workflow, toolUseId);
+    if (unanswered?.status === 'starting') endDelegation(workflow, unanswered, true, log);
     const parent = delegationById(workflow, outside.actor.delegation?.id);
     const proposal = propose(workflow, scene.config, { input, toolUseId, transcript, parent });
     const situation = { ...outside, scene, proposal };

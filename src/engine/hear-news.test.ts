@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bash, write } from '../../test/harness/calls.ts';
+import { agent, bash, write } from '../../test/harness/calls.ts';
 import { Driver } from '../../test/harness/driver.ts';
 import type { Files } from '../../test/harness/sandbox.ts';
 
@@ -33,6 +33,16 @@ describe('a notification', () => {
     await driver.event('UserPromptSubmit', notification(writer.id, fields));
     expect((await driver.delegate('implementer', 'Continue: d1')).prompt).toContain('Map<a> && &lt;');
   });
+});
+
+test('an Agent call that is judged twice starts one agent, and is not in its own way', async () => {
+  const driver = await new Driver().toImplement();
+  const call = agent('implementer', 'Write-zone: src/**');
+  await driver.call(call, { tool_use_id: 'twice' });
+  expect((await driver.call(call, { tool_use_id: 'twice' })).input.prompt).toContain('d2');
+  const tool_response = { status: 'completed', agentId: 'a1', content: 'Done.' };
+  await driver.event('PostToolUse', { tool_name: 'Agent', tool_use_id: 'twice', tool_response });
+  expect(driver.workflow.delegations.map(({ status }) => status)).toEqual(['cancelled', 'completed']);
 });
 
 test('a SubagentStop under an id that never started ends nobody', async () => {

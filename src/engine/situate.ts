@@ -33,7 +33,8 @@ export async function understand(event: HookEvent): Promise<Understanding> {
     return { effects: [], plain: 'swarm', requests: [await requestOfTool(own, event)] };
   }
   const reading = await readCall({ tool, input, cwd, projectDir });
-  if (!reading.effects.some(({ kind }) => kind === 'own')) return { ...reading, requests: [] };
+  if (!reading.effects.some((effect) => effect.kind === 'own' && effect.program === 'swarm'))
+    return { ...reading, requests: [] };
   const { requestsInLine } = await import('./own-requests.ts');
   return { ...reading, requests: await requestsInLine(reading.effects, event.session_id) };
 }

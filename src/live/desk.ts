@@ -81,7 +81,7 @@ export class Desk {
 
   async #serve(slot: string, launcher: number, input: string): Promise<void> {
     const receipt = join(this.#folder, `${slot}-${launcher}`);
-    const output = await this.#clerk(input).catch(() => undefined);
+    const output = isRunning(launcher) ? await this.#clerk(input).catch(() => undefined) : undefined;
     // Where this fails the process ends, which is the one other way to wake the launcher.
     writeFileSync(receipt, `${output ?? DECLINED}\n`, { mode: 0o600 });
     const ring = (): void => {

@@ -4,7 +4,7 @@ import { stateDir } from '../base/home.ts';
 import { dropSnapshots } from '../evidence/snapshots/drop-snapshots.ts';
 import { readEvents } from '../state/event-log.ts';
 import { withLock } from '../state/lock.ts';
-import { sessionDir, workflowDir } from '../state/paths.ts';
+import { checkedFile, sessionDir, workflowDir } from '../state/paths.ts';
 import { isEnforced, sessionIds } from '../state/read-workflow.ts';
 import { hasLeft, readClient } from '../state/session-client.ts';
 import { saveRecord } from './history.ts';
@@ -17,7 +17,7 @@ const DAY_MS = 24 * 3_600_000;
 const PATIENCE_MS = 1500;
 const MOST_IDLE_EVENTS = 2000;
 /** All that a session's folder holds once its workflow is gone, with what a killed process may have left. */
-const LEFTOVER = /^(client\.json(\.\d+\.tmp)?|ended|lock|holder-.*)$/;
+const LEFTOVER = /^((client\.json|checked)(\.\d+\.tmp)?|ended|lock|holder-.*)$/;
 
 /** Removes what is older than `days`. Of workflows, that is only ever those that the history has in full. */
 export async function pruneState(settled: Updated['settled'], days: number): Promise<void> {
@@ -44,6 +44,7 @@ async function dropWorkflow({ session, path, stamp }: StateFile, record: Workflo
     // It may have been reopened since it was measured.
     if (isEnforced(session) || sessionStateFile(session)?.stamp !== stamp) return;
     dropFiles();
+    rmSync(checkedFile(session), { force: true });
     rmSync(path);
   });
 }

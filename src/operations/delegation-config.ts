@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { lines, oneLine, printable } from '../base/text.ts';
 import { loadConfig } from '../config/load-config.ts';
-import { LEVELS, routeSchema } from '../config/schema.ts';
+import { LEVELS } from '../config/scales.ts';
+import { routeSchema } from '../config/schema.ts';
 import { waitingForced } from '../delegation/forced.ts';
 import { type ConfigChange, changeRouting, loosens } from '../toolkit/delegation/change-routing.ts';
 import { settingOf } from '../toolkit/delegation/setting.ts';

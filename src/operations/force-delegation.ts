@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { lines, printable } from '../base/text.ts';
-import { LEVELS } from '../config/schema.ts';
+import { LEVELS } from '../config/scales.ts';
 import { agentInput } from '../delegation/forced.ts';
 import { draftOrder } from '../toolkit/delegation/draft-order.ts';
 import { force, withAdmission } from '../toolkit/delegation/prepare-delegation.ts';

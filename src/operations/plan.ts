@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { readEditedText } from '../base/json-file.ts';
+import { readEditedText } from '../base/edited-text.ts';
 import { refuse } from '../base/refusal.ts';
 import { oneLine, printable } from '../base/text.ts';
 import { latestWorkflow, noWorkflow } from '../workflow/find-workflow.ts';

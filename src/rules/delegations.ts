@@ -1,12 +1,13 @@
 import { compact, listed } from '../base/text.ts';
 import { AGENT_PREFIX, agentName, phaseSettings } from '../config/agent-settings.ts';
+import { PRIORITIES } from '../config/scales.ts';
 import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
 import { tokensOf } from '../delegation/meter.ts';
 import { ANY_PHASE_AGENTS, isOwnAgent, roleOf } from '../delegation/roles.ts';
 import { stepObjection } from '../delegation/steps.ts';
 import { currentReview, gatesObjection, reviewObjection } from '../evidence/sign-off.ts';
 import { delegationById, isLive, nameOf } from '../state/queries.ts';
-import { type Delegation, PRIORITIES } from '../state/schema.ts';
+import type { Delegation } from '../state/schema.ts';
 import { awaitPerson, type Hold } from '../workflow/approvals.ts';
 import { auditObjection, roundsHold } from '../workflow/holds.ts';
 import { nextStep } from '../workflow/next-step.ts';

@@ -1,5 +1,5 @@
 import { clip } from '../base/text.ts';
-import { LEVELS } from '../config/schema.ts';
+import { LEVELS } from '../config/scales.ts';
 import { agentInput, forcedFor, readOrder, waitingForced } from '../delegation/forced.ts';
 import { admissionObjection } from './admission.ts';
 import { askPerson, deny, firstOf, type Verdict, type WorkflowSituation } from './situation.ts';

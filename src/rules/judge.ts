@@ -1,4 +1,4 @@
-import type { Level } from '../config/schema.ts';
+import type { Level } from '../config/scales.ts';
 import { agentLimits } from './agent-limits.ts';
 import { allowances } from './allowances.ts';
 import { commits } from './commits.ts';

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../base/attempt.ts';
 import { makeFolder } from '../base/files.ts';
 import { lazy } from '../base/lazy.ts';
 import { errorCode, refuse } from '../base/refusal.ts';
@@ -12,14 +13,14 @@ const PATIENCE_MS = 45_000;
 /** The wait for all of them. It ends before the client gives up on a hook, which would let its call through. */
 const LONGEST_WAIT_MS = 200_000;
 
-type Release = () => Promise<void>;
+type Release = () => void;
 
 /** Runs `work` while no other process holds the lock of that folder. It drafts what it saves in `drafts`. */
 export async function withLock<T>(folder: string, work: (drafts: string) => T | Promise<T>): Promise<T> {
   const deadline = Date.now() + LONGEST_WAIT_MS;
   let turn: { holder?: string; since: number } = { since: Date.now() };
   makeFolder(folder);
-  for (let attempt = 1; Date.now() < Math.min(deadline, turn.since + PATIENCE_MS); attempt++) {
+  for (let tries = 1; Date.now() < Math.min(deadline, turn.since + PATIENCE_MS); tries++) {
     const holder = liveClaim(folder);
     if (holder && holder !== turn.holder) turn = { holder, since: Date.now() };
     const release = holder ? undefined : await tryLock(folder);
@@ -28,9 +29,9 @@ export async function withLock<T>(folder: string, work: (drafts: string) => T | 
       if (drafts) return await whileClaimed(drafts, work);
     } finally {
       // Releasing fails only where the lock was already taken over.
-      await release?.().catch(() => {});
+      if (release) attempt(release);
     }
-    await new Promise((resume) => setTimeout(resume, Math.random() * Math.min(attempt * 5, 100)));
+    await new Promise((resume) => setTimeout(resume, Math.random() * Math.min(tries * 5, 100)));
   }
   return refuse(
     'state.busy',
@@ -46,10 +47,11 @@ const library = lazy(() => {
 });
 
 async function tryLock(folder: string): Promise<Release | undefined> {
-  const { lock } = (await library()).default;
+  const { lockSync } = (await library()).default;
   const options = { lockfilePath: join(folder, 'lock'), realpath: false, stale: STALE_MS, onCompromised: () => {} };
   try {
-    return await lock(folder, options);
+    // With no pause inside, the resident child never meets a lock of its own.
+    return lockSync(folder, options);
   } catch (error) {
     // The library would retry a full or read-only disk too, and those must be reported at once.
     if (errorCode(error) !== 'ELOCKED' && errorCode(error) !== 'ENOENT') throw error;

@@ -2,10 +2,12 @@ import { join } from 'node:path';
 import { stateDir } from '../base/home.ts';
 import { refuse } from '../base/refusal.ts';
 import { oneLine } from '../base/text.ts';
-import { idSchema } from './schema.ts';
+
+/** Ids name folders, so they never hold a separator. */
+export const ID = /^\w[\w.-]{0,127}$/;
 
 export function sessionDir(sessionId: string): string {
-  if (!idSchema.safeParse(sessionId).success) {
+  if (!ID.test(sessionId)) {
     refuse('input.invalid', `"${oneLine(sessionId)}" is not a session id.`, 'Use letters, digits, `-` and `_`.');
   }
   return stateDir('sessions', sessionId);
@@ -18,6 +20,11 @@ export function sessionFile(sessionId: string): string {
 /** While this file exists the session has no workflow, whatever session.json says. The launcher goes by it too. */
 export function endedMarker(sessionId: string): string {
   return join(sessionDir(sessionId), 'ended');
+}
+
+/** What the hook executable remembers of the texts that it has checked. hooks/launch.sh names it too. */
+export function checkedFile(sessionId: string): string {
+  return join(sessionDir(sessionId), 'checked');
 }
 
 /** A workflow's logs, counters and reports. They stay put when another session takes it over. */

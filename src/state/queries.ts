@@ -40,6 +40,11 @@ export function delegationByAgentId(workflow: Workflow, agentId: string): Delega
   return workflow.delegations.find(({ agent_id }) => agent_id === agentId);
 }
 
+/** A call that was judged twice has a cancelled delegation before its own. */
+export function delegationByCall(workflow: Workflow, toolUseId: string | undefined): Delegation | undefined {
+  return toolUseId ? workflow.delegations.findLast(({ tool_use_id }) => tool_use_id === toolUseId) : undefined;
+}
+
 /** A delegation, then the one whose agent started it, and so on. */
 export function lineage(workflow: Workflow, delegation: Delegation | undefined): Delegation[] {
   const chain: Delegation[] = [];

@@ -1,42 +1,24 @@
 import { existsSync } from 'node:fs';
+import { checkOnce } from '../base/checked-texts.ts';
+import { readEditedText } from '../base/edited-text.ts';
 import { listFolder } from '../base/files.ts';
 import { stateDir } from '../base/home.ts';
-import { parseOwnJson, readEditedText } from '../base/json-file.ts';
-import { Refusal, refuse } from '../base/refusal.ts';
-import { validate } from '../base/validate.ts';
+import { Refusal } from '../base/refusal.ts';
 import type { WorkPhase } from '../config/phases.ts';
-import { endedMarker, sessionFile } from './paths.ts';
+import { checkWorkflow, refuseState } from './check-workflow.ts';
+import { endedMarker, ID, sessionFile } from './paths.ts';
 import { hasRules, isUnfinished } from './queries.ts';
-import { idSchema, STATE_VERSION, type Workflow, workflowSchema } from './schema.ts';
+import type { Workflow } from './schema.ts';
 
 export function parseWorkflow(path: string, text: string): Workflow {
-  const parsed = text.trim() ? parseOwnJson(text) : { problem: 'it is empty' };
-  const version = parsed.problem === undefined && (parsed.value as { version?: unknown } | null)?.version;
-  if (typeof version === 'number' && version > STATE_VERSION) {
-    refuse(
-      'state.newer',
-      `${path} has format version ${version}, and this agent-swarm reads up to ${STATE_VERSION}. The file is untouched.`,
-      'Ask the person to update the plugin, or to end the workflow with /agent-swarm:stop.',
-    );
-  }
-  const checked = parsed.problem === undefined ? validate(workflowSchema, parsed.value) : parsed;
-  if (checked.problem !== undefined) refuseFile(path, checked.problem);
-  return withHandApproval(checked.value);
-}
-
-function refuseFile(path: string, problem: string): never {
-  refuse(
-    'state.invalid',
-    `${path} cannot be used: ${problem}. The file is untouched.`,
-    'Ask the person to correct it, or to end the workflow with /agent-swarm:stop.',
-  );
+  return withHandApproval(checkOnce(path, text, () => checkWorkflow(path, text)));
 }
 
 /** The text of a session's file. One that cannot be read counts as none once the person has stopped it. */
 export function sessionText(sessionId: string): string | undefined {
   const read = readEditedText(sessionFile(sessionId));
   if (read?.problem === undefined) return read?.value;
-  return existsSync(endedMarker(sessionId)) ? undefined : refuseFile(sessionFile(sessionId), read.problem);
+  return existsSync(endedMarker(sessionId)) ? undefined : refuseState(sessionFile(sessionId), read.problem);
 }
 
 /** An approval written by hand answers the checkpoint that is pending. Any other is dropped, never saved up. */
@@ -73,7 +55,7 @@ export function enforcedWorkflow(sessionId: string): Workflow | undefined {
 }
 
 export function sessionIds(): string[] {
-  return listFolder(stateDir('sessions')).filter((name) => idSchema.safeParse(name).success);
+  return listFolder(stateDir('sessions')).filter((name) => ID.test(name));
 }
 
 /** The readable workflows of these sessions, newest first. One session's broken file never troubles another. */

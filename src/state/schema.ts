@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
 import { PHASES, perPhase, SIZES } from '../config/phases.ts';
-import { gateSchema, LEVELS, MODELS } from '../config/schema.ts';
+import { LEVELS, MODELS, PRIORITIES } from '../config/scales.ts';
+import { gateSchema } from '../config/schema.ts';
+import { ID } from './paths.ts';
 
 export const STATE_VERSION = 1;
-export const PRIORITIES = ['low', 'normal', 'high'] as const;
 
 const text = z.string();
 const texts = z.array(text);
@@ -15,8 +16,7 @@ const maybeNumber = z.optional(number);
 const phase = z.enum(PHASES);
 const priority = z.enum(PRIORITIES);
 const cause = z.enum(['budget', 'turns', 'time', 'calls', 'repeat', 'interrupted']);
-/** Ids name folders, so they never hold a separator. */
-export const idSchema = text.check(z.regex(/^\w[\w.-]{0,127}$/));
+const idSchema = text.check(z.regex(ID));
 
 const delegationSchema = z.object({
   /** `d1`, `d2`, … */
@@ -161,4 +161,3 @@ export type Delegation = z.output<typeof delegationSchema>;
 export type PlanStep = z.output<typeof stepSchema>;
 export type Forced = z.output<typeof forcedSchema>;
 export type Question = z.output<typeof questionSchema>;
-export type Priority = (typeof PRIORITIES)[number];

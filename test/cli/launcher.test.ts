@@ -1,46 +1,14 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { receiptFile, writeReceipt } from '../../src/live/receipts.ts';
 import { bash, write } from '../harness/calls.ts';
-import { builtCopy, swarmAt } from '../harness/plugin-copy.ts';
-import { PLUGIN_ROOT, Sandbox, writeFiles } from '../harness/sandbox.ts';
+import { builtCopy } from '../harness/plugin-copy.ts';
+import { writeFiles } from '../harness/sandbox.ts';
+import { machine, SHELLS, tool } from './launcher-machine.ts';
 
-const SESSION = 'one';
-const which = (program) => execFileSync('sh', ['-c', `command -v ${program} || true`], { encoding: 'utf8' }).trim();
-const tool = ({ name, input }) => ({ hook_event_name: 'PreToolUse', tool_name: name, tool_input: input });
 const typed = (name) => ({ hook_event_name: 'UserPromptExpansion', command_name: `agent-swarm:${name}` });
 
-/** A machine whose PATH has the basic programs, and a `node` that is real, missing, or this script. */
-function machine({ node = 'real', active = false, timeout = true, shell = 'sh', root = PLUGIN_ROOT } = {}) {
-  const box = new Sandbox();
-  const path = join(box.root, 'path');
-  const state = join(box.pluginHome, '.state');
-  mkdirSync(path);
-  for (const name of ['cat', 'sleep', 'mkdir', 'rm', 'git', ...(timeout ? ['timeout'] : [])].filter(which)) {
-    symlinkSync(which(name), join(path, name));
-  }
-  if (node === 'real') symlinkSync(process.execPath, join(path, 'node'));
-  else if (node !== 'missing') {
-    writeFiles(path, { node: `#!/bin/sh\n${node}\n` });
-    chmodSync(join(path, 'node'), 0o755);
-  }
-  if (active) swarmAt(join(PLUGIN_ROOT, 'bin/swarm'), box, ['start', 'a task', '--session', SESSION]);
-  async function launch(kind, event, { holdOpen = false, pid = '7', more = {}, ending = '' } = {}) {
-    const env = { PATH: path, HOME: box.home, CLAUDE_CODE_SESSION_ID: SESSION, CLAUDE_PID: pid, ...more };
-    const child = spawn(which(shell), [join(root, 'hooks/launch.sh'), kind], { cwd: box.repo, env });
-    const input = JSON.stringify({ session_id: SESSION, cwd: box.repo, transcript_path: '/git/swarm.jsonl', ...event });
-    child.stdin.on('error', () => {})[holdOpen ? 'write' : 'end'](input + ending);
-    const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
-    return { code, stdout, stderr };
-  }
-  return { box, state, launch };
-}
-
-describe.each(['sh', 'bash'])('under %s, with no workflow', (shell) => {
+describe.each(SHELLS)('under %s, with no workflow', (shell) => {
   const { launch } = machine({ node: 'echo started', shell });
   const startsNode = async (kind, event) => (await launch(kind, event)).stdout === 'started\n';
 
@@ -129,46 +97,61 @@ describe.each([
   });
 });
 
-describe.each(['sh', 'bash'])('under %s, a receipt', (shell) => {
-  const { box, launch } = machine({ node: 'echo started', active: true, shell });
-  const call = { permission_mode: 'default', agent_id: undefined, ...tool(bash('ls *')), tool_use_id: 'toolu_1' };
-  function leave() {
-    box.enter();
-    const event = { ...call, session_id: SESSION, cwd: box.repo, client_pid: 7 };
-    writeReceipt(receiptFile(event), event, { systemMessage: '100%s \\ "é"' });
-  }
-
-  test('answers its call, once', async () => {
-    leave();
-    expect(JSON.parse((await launch('shell', call)).stdout)).toEqual({ systemMessage: '100%s \\ "é"' });
-    expect((await launch('shell', call)).stdout).toBe('started\n');
-  });
-
-  test.each([
-    ['input', { tool_input: { command: 'ls > a' } }],
-    ['field', { tool_input: { command: 'ls *', run_in_background: true } }],
-    ['tool', { tool_name: 'Monitor' }],
-    ['call', { tool_use_id: 'toolu_12' }],
-    ['folder', { cwd: '/' }],
-    ['permission mode', { permission_mode: 'plan' }],
-    ['agent', { agent_id: 'a1' }],
-  ])('does not answer for another %s', async (_, change) => {
-    leave();
-    expect((await launch('shell', { ...call, ...change })).stdout).toBe('started\n');
-  });
-
-  test('does not answer in a nested client', async () => {
-    leave();
-    expect((await launch('shell', call, { pid: '8' })).stdout).toBe('started\n');
-  });
-});
-
 test('a copy that was never built says how to finish, and blocks nothing', async () => {
   const root = builtCopy();
   rmSync(join(root, 'dist'), { recursive: true });
   const { launch } = machine({ active: true, root });
   expect(await launch('tool', tool(write('src/a.ts')))).toEqual({ code: 0, stdout: '', stderr: '' });
   expect((await launch('start', {})).stdout).toContain('npm run setup');
+});
+
+test('a launcher that an update has removed blocks nothing', async () => {
+  const { launch } = machine({ active: true, root: '/removed' });
+  expect((await launch('tool', tool(write('src/a.ts')))).code).toBe(1);
+});
+
+describe('the whole hook judges', () => {
+  const starts = `echo "$*" >>../starts; exec '${process.execPath}' "$@"`;
+  const bundles = ({ box }) => box.read('../starts').match(/hook[-\w]*(?=\.cjs)/g);
+
+  test('where Node does not know the options of the lean one', async () => {
+    const { launch } = machine({
+      active: true,
+      node: starts.replace('"$@"', '$(echo "$@" | sed s/rehash/gone/)'),
+      more: ['sed'],
+    });
+    expect((await launch('tool', tool(write('src/a.ts')))).stdout).toContain('"deny"');
+  });
+
+  test('a call that needs code which the lean one lacks', async () => {
+    const setup = machine({ active: true, node: starts });
+    expect((await setup.launch('shell', tool(bash('sw"ar"m approve')))).stdout).toContain('"deny"');
+    expect(bundles(setup)).toEqual(['hook-shell', 'hook']);
+  });
+
+  test('no common call', async () => {
+    const setup = machine({ active: true, node: starts });
+    for (const command of ['ls', 'git commit -m x', 'claude -p x']) await setup.launch('shell', tool(bash(command)));
+    await setup.launch('tool', tool(write('src/a.ts')));
+    expect(bundles(setup)).toEqual(['hook-shell', 'hook-shell', 'hook-shell', 'hook-tool']);
+  });
+});
+
+test('settings and state that were checked once are checked again after any change', async () => {
+  const { box, launch, state } = machine({ active: true });
+  const rule = async () => /\[([\w.-]+)\]/.exec((await launch('shell', tool(bash('git reset --hard')))).stdout)?.[1];
+  const file = join(state, 'sessions/one/session.json');
+  const text = box.read(file);
+  box.configure({ git: { safety: true } });
+  const refusal = await rule();
+  expect([refusal, await rule()]).toEqual([expect.stringMatching(/^git\./), refusal]);
+  box.configure({ git: { safety: 1234 } });
+  expect(await rule()).toBe('config.invalid');
+  box.configure({ git: { safety: true } });
+  writeFiles('/', { [file]: text.replace('"intake"', '"intaxe"') });
+  expect(await rule()).toBe('state.invalid');
+  writeFiles('/', { [file]: text, [join(state, 'sessions/one/checked')]: '{"build":' });
+  expect(await rule()).toBe(refusal);
 });
 
 test('each run touches last-hook', async () => {

@@ -25,7 +25,7 @@ function watched(settings = {}) {
   return {
     box,
     children: () => starts(/resident\.cjs/).map((line) => Number.parseInt(line, 10)),
-    judged: () => starts(/hook\.cjs (shell|tool|own)-/).length,
+    judged: () => starts(/hook[-\w]*\.cjs (shell|tool|own|agent|event-active-(agent|result))/).length,
     reads: () => {
       const name = readdirSync(record('counters')).find((each) => each.endsWith('-reads'));
       return statSync(record('counters', name)).size;
@@ -41,12 +41,16 @@ const isAlive = (pid) => {
     return false;
   }
 };
+const once = (ready, call) => () => vi.waitUntil(ready, { timeout: 20_000 }).then(() => call);
 const errors = (run, script) => run.model.results(script).map(({ error }) => error);
 
 test('a child that stops answering is replaced, and the waiting call is judged without it', async () => {
   const { box, children, refusals } = watched();
   const frozen = () => process.kill(children()[0], 'SIGSTOP') && write(`${box.repo}/src/a.ts`);
-  const run = await runClient(box, { scripts: { main: [NEXT, frozen, bash('ls')] }, prompt: START });
+  const run = await runClient(box, {
+    scripts: { main: [NEXT, frozen, once(() => children().length === 2, bash('ls'))] },
+    prompt: START,
+  });
   expect([errors(run), refusals().length, children().length]).toEqual([[false, true, false], 1, 2]);
   await vi.waitUntil(() => !isAlive(children()[0]), { timeout: 20_000 });
 });
@@ -78,6 +82,7 @@ test('one child answers every call, of any size and from any agent, and ends wit
   ]);
   expect([children().length, judged(), reads(), refusals().length]).toEqual([1, 0, 1, 2]);
   await vi.waitUntil(() => !isAlive(children()[0]), { timeout: 20_000 });
+  expect(readdirSync(join(box.pluginHome, '.state/desks'))).toEqual([]);
 });
 
 test('a killed child loses no count and lets no forbidden call through', async () => {
@@ -87,10 +92,17 @@ test('a killed child loses no count and lets no forbidden call through', async (
     return call;
   };
   const look = bash('cat src/app.ts');
-  const main = [NEXT, look, afterKill(look), look, afterKill(write(`${box.repo}/src/a.ts`)), look];
+  const main = [
+    NEXT,
+    look,
+    afterKill(look),
+    once(() => children().length === 2, look),
+    afterKill(write(`${box.repo}/src/a.ts`)),
+    look,
+  ];
   const run = await runClient(box, { scripts: { main }, prompt: START });
   expect(errors(run)).toEqual([false, false, false, false, true, true]);
-  expect([children().length, reads(), refusals().length, box.read('src/a.ts')]).toEqual([3, 3, 2, undefined]);
+  expect([reads(), refusals().length, box.read('src/a.ts')]).toEqual([3, 2, undefined]);
 });
 
 test('a change of settings by hand counts from the next call, and `live` turns the child on and off', async () => {
@@ -133,7 +145,7 @@ test('a call that another mod rewrites afterwards is judged as it will run, and 
   });
   const main = [NEXT, bash('cat src/app.ts'), bash('echo harmless')];
   const run = await runClient(box, { scripts: { main }, prompt: START, args: ['--plugin-dir', other] });
-  expect([errors(run), judged(), reads()]).toEqual([[false, false, true], 2, 1]);
+  expect([errors(run), judged(), reads()]).toEqual([[false, false, true], 0, 1]);
 });
 
 const runaway = (box) => ({

@@ -2,7 +2,8 @@ import { refuse } from '../../base/refusal.ts';
 import { oneLine, present } from '../../base/text.ts';
 import { loadConfig, loadLayers, PROJECT_CONFIG } from '../../config/load-config.ts';
 import { saveSetting } from '../../config/save-setting.ts';
-import { LEVELS, type Level, type Route } from '../../config/schema.ts';
+import { LEVELS, type Level } from '../../config/scales.ts';
+import type { Route } from '../../config/schema.ts';
 import type { Setting } from './setting.ts';
 
 type RouteName = Pick<Route, 'domain' | 'pattern'>;

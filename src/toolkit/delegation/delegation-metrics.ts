@@ -1,4 +1,4 @@
-import type { Level } from '../../config/schema.ts';
+import type { Level } from '../../config/scales.ts';
 import { waitingForced } from '../../delegation/forced.ts';
 import { sum } from '../../metrics/statistics.ts';
 import { readEvents } from '../../state/event-log.ts';

@@ -1,7 +1,7 @@
 import { type Objection, Refusal, refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
 import { agentName } from '../../config/agent-settings.ts';
-import { LEVELS, type Level } from '../../config/schema.ts';
+import { LEVELS, type Level } from '../../config/scales.ts';
 import { agentInput, type Order, readOrder, saveOrder, waitingForced } from '../../delegation/forced.ts';
 import { loggable } from '../../effects/mask-credentials.ts';
 import { admissionObjection } from '../../rules/admission.ts';

@@ -1,0 +1,9 @@
+/** From the cheapest to the costliest. */
+export const MODELS = ['haiku', 'sonnet', 'opus', 'fable'] as const;
+/** From the loosest to the strictest. */
+export const LEVELS = ['advisory', 'moderate', 'strict'] as const;
+export const PRIORITIES = ['low', 'normal', 'high'] as const;
+
+export type Model = (typeof MODELS)[number];
+export type Level = (typeof LEVELS)[number];
+export type Priority = (typeof PRIORITIES)[number];
