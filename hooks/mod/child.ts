@@ -15,19 +15,20 @@ let askedAt: number | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
 async function findHome($: Host): Promise<string> {
+  if (home) return home;
   const user = (await $.env.get('HOME')) || (await $.env.get('USERPROFILE'));
-  return `${(await $.env.get('CLAUDE_CONFIG_DIR')) || `${user}/.claude`}/plugins/agent-swarm`;
+  home = `${(await $.env.get('CLAUDE_CONFIG_DIR')) || `${user}/.claude`}/plugins/agent-swarm`;
+  return home;
+}
+
+export async function isSwitchedOff($: Host): Promise<boolean> {
+  return LIVE_OFF.test(await $.fs.read(`${await findHome($)}/config/workflow.json`).catch(() => ''));
 }
 
 async function seemsLive($: Host, session: string): Promise<boolean> {
-  home ??= await findHome($);
-  const folder = `${home}/.state/sessions/${session}`;
+  const folder = `${await findHome($)}/.state/sessions/${session}`;
   if (!(await $.fs.exists(`${folder}/session.json`))) return false;
-  const [ended, settings] = await Promise.all([
-    $.fs.exists(`${folder}/ended`),
-    $.fs.read(`${home}/config/workflow.json`).catch(() => ''),
-  ]);
-  return !ended && !LIVE_OFF.test(settings);
+  return !(await Promise.all([$.fs.exists(`${folder}/ended`), isSwitchedOff($)])).includes(true);
 }
 
 export function isWanted(): boolean {

@@ -1,4 +1,4 @@
-import { glance } from './child.ts';
+import { glance, isSwitchedOff } from './child.ts';
 import { drawPane, refresh, togglePane } from './display.ts';
 import type { Host, Next, On } from './host.ts';
 import { step } from './steps.ts';
@@ -24,7 +24,8 @@ export function register(on: On): void {
 
     // Spares hooks/launch.sh the two processes with which it reads input that may never end.
     await $.env.set('AGENT_SWARM_LINE_CLIENT', (await $.process.hookEnv()).CLAUDE_PID);
-    on('turn.step', { agentId: /./ }, step);
+    // A hook cannot be taken back, and this one has every piece of an agent's response pass through the mod.
+    if (!(await isSwitchedOff($))) on('turn.step', { agentId: /./ }, step);
     on('turn.start', beforeTurn);
     $.clock.every(TICK_MS, () => glance($));
 

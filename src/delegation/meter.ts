@@ -3,8 +3,11 @@ import { readJsonLines } from '../base/json-lines.ts';
 import { withAgentTranscript } from '../client/agent-files.ts';
 import { type Row, readRows } from '../client/transcript.ts';
 import { workflowDir } from '../state/paths.ts';
-import { family } from '../state/queries.ts';
+import { family, isLive } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
+
+/** Up to so many bytes of a transcript cost less to read again than the total costs to save. */
+const CHEAPER_TO_REREAD = 16_000;
 
 /** A running total over one agent's transcript. It is cached, so that a call reads only what is new. */
 export interface Meter {
@@ -70,7 +73,7 @@ function readTranscript(workflow: Workflow, delegation: Delegation): Meter {
   const fresh = withAgentTranscript(transcript, agent_id, (path) => readRows(path, meter.offset));
   if (!fresh) return meter;
   for (const row of fresh.rows) addRow(meter, row, countsFrom(workflow, delegation));
-  if (fresh.offset > meter.offset) {
+  if (fresh.offset > meter.offset + (isLive(delegation) ? CHEAPER_TO_REREAD : 0)) {
     replaceFile(cache, JSON.stringify({ ...meter, offset: fresh.offset }), { durable: false });
   }
   return meter;
