@@ -1,22 +1,23 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { median } from '../src/metrics/statistics.ts';
 import { readClient } from '../src/state/session-client.ts';
 import { bash, edit, read } from '../test/harness/calls.ts';
 import type { Call } from '../test/harness/scripted-model.ts';
 import { ageWorkflow } from './age-workflow.ts';
-import { active, bare, ccSafetyNet, ccSessions, delegation, hookOnly, idle } from './contenders.ts';
-import { against, median, table } from './figures.ts';
+import { active, bare, ccSafetyNet, ccSessions, delegation, floor, idle } from './contenders.ts';
+import { against, table } from './figures.ts';
 import { PacedClient } from './paced-client.ts';
 
-const ROUNDS = { tool: 40, agent: 12 };
+const ROUNDS = { tool: 40, agent: 24 };
 /** Lets a client finish what it does after a request, so that the next one does not pay for it. */
 const SETTLE_MS = 8;
 
 const CONTENDERS = {
   'No plugin': bare,
-  'A shell that exits': () => hookOnly('exit 0'),
-  '`node -e 0`': () => hookOnly('node -e 0'),
+  'A shell that exits': () => floor('exit 0'),
+  '`node -e 0`': () => floor('node -e 0'),
   'cc-sessions': ccSessions,
   'cc-safety-net': ccSafetyNet,
   'No workflow': idle,
@@ -26,7 +27,7 @@ const CONTENDERS = {
   'Aged, executables only': () => active(false),
 };
 type Name = keyof typeof CONTENDERS;
-const BASH_ONLY: Name[] = ['A shell that exits', '`node -e 0`', 'cc-sessions', 'cc-safety-net'];
+const BASH_ONLY: Name[] = ['cc-sessions', 'cc-safety-net'];
 const KINDS = ['Bash', 'Read', 'Edit'];
 const TOOLS = KINDS.flatMap((tool) => [tool, `${tool}, subagent`]);
 const COLUMNS = [...TOOLS, 'Agent'];

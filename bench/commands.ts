@@ -1,8 +1,9 @@
+import { median } from '../src/metrics/statistics.ts';
 import { agentFile } from '../test/harness/agent-files.ts';
 import { type Files, writeFiles } from '../test/harness/sandbox.ts';
 import { PanelBox } from '../test/panel/panel-box.ts';
 import { CommandTour } from './command-tour.ts';
-import { median, table } from './figures.ts';
+import { table } from './figures.ts';
 
 /** One more comes first to fill the code cache, and is not counted. */
 const TOURS = 3;

@@ -8,6 +8,7 @@ import { Sandbox, writeFiles } from '../test/harness/sandbox.ts';
 import type { Call } from '../test/harness/scripted-model.ts';
 
 const PEERS = join(import.meta.dirname, 'peers');
+const BEFORE_BASH = { PreToolUse: 'Bash' };
 const PLENTY = 1_000_000;
 
 /** One way to run the client. */
@@ -28,12 +29,19 @@ export function bare(): Contender {
   return { box: sandbox(), options: { plugins: [] }, opening: [] };
 }
 
-/** A settings hook on Bash, and nothing else. */
-export function hookOnly(command: string, forbidden?: Call): Contender {
+/** One settings hook on each of these events, by its matcher, and nothing else. */
+function hookOnly(command: string, matchers: Record<string, string>, forbidden?: Call): Contender {
   const contender = bare();
-  const hooks = { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }] };
+  const hooks = Object.fromEntries(
+    Object.entries(matchers).map(([event, matcher]) => [event, [{ matcher, hooks: [{ type: 'command', command }] }]]),
+  );
   writeFiles(contender.box.home, { '.claude/settings.json': JSON.stringify({ hooks }) });
   return { ...contender, forbidden };
+}
+
+/** A command that does nothing, wherever this plugin needs a hook. */
+export function floor(command: string): Contender {
+  return hookOnly(command, { PreToolUse: '*', SubagentStop: '*', PostToolUse: 'Agent' });
 }
 
 function peerFile(path: string): string {
@@ -46,12 +54,16 @@ function peerFile(path: string): string {
 }
 
 export function ccSessions(): Contender {
-  return hookOnly(`node ${peerFile('cc-sessions/cc_sessions/javascript/hooks/sessions_enforce.js')}`, bash('touch a'));
+  return hookOnly(
+    `node ${peerFile('cc-sessions/cc_sessions/javascript/hooks/sessions_enforce.js')}`,
+    BEFORE_BASH,
+    bash('touch a'),
+  );
 }
 
 export function ccSafetyNet(): Contender {
   const command = `node ${peerFile('cc-safety-net/dist/bin/cc-safety-net.js')} hook --coding-cli`;
-  return hookOnly(command, bash('git reset --hard'));
+  return hookOnly(command, BEFORE_BASH, bash('git reset --hard'));
 }
 
 export function idle(): Contender {

@@ -1,6 +1,6 @@
+import { median } from '../src/metrics/statistics.ts';
 import { firstRequest, withServers } from '../test/harness/first-request.ts';
 import { PLUGIN_ROOT, Sandbox } from '../test/harness/sandbox.ts';
-import { median } from './figures.ts';
 
 const RUNS = 5;
 

@@ -1,15 +1,21 @@
 import { join } from 'node:path';
+import { median } from '../src/metrics/statistics.ts';
 import { bash, write } from '../test/harness/calls.ts';
 import { runClient } from '../test/harness/run-client.ts';
 import type { Scripts } from '../test/harness/scripted-model.ts';
-import { active, bare, type Contender, delegation } from './contenders.ts';
-import { against, median, percentile, table } from './figures.ts';
+import { active, bare, type Contender, delegation, floor } from './contenders.ts';
+import { against, percentile, table } from './figures.ts';
 
 const AGENTS = Array.from({ length: 8 }, (_, index) => `agent${index}`);
 const CALLS = 20;
-const RUNS = 3;
+const RUNS = 4;
 
-const CONTENDERS = { 'No plugin': bare, 'With the mod': () => active(true), 'Executables only': () => active(false) };
+const CONTENDERS = {
+  'No plugin': bare,
+  'With the mod': () => active(true),
+  'Executables only': () => active(false),
+  '`node -e 0`': () => floor('node -e 0'),
+};
 
 /** The time of a whole call while eight agents call at once, and the model answers with no delay. */
 export async function benchCrowd(): Promise<string> {

@@ -1,6 +1,6 @@
+import { median } from '../src/metrics/statistics.ts';
 import { McpClient } from '../test/harness/mcp-client.ts';
 import { PanelBox } from '../test/panel/panel-box.ts';
-import { median } from './figures.ts';
 
 const MEMBERS = 8;
 const RUNS = 5;

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { snapshotsOf } from '../src/evidence/snapshots/snapshots.ts';
 import { git } from '../src/git/run-git.ts';
+import { median } from '../src/metrics/statistics.ts';
 import { writeFiles } from '../test/harness/sandbox.ts';
-import { median, timed } from './figures.ts';
+import { timed } from './figures.ts';
 
 const FILES = 50_000;
 const ROUNDS = 15;

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Starts Node only for an event that can matter. Exit 2 blocks, so it is used on purpose and nowhere else.
 # Every tool call pays for this script: the client's own shell sources it, and the common paths use built-ins alone.
+# Its arguments are the kind of event, the plugin's folder, and `long` where the input tends to be.
 kind=$1
 root=${2:-${0%/*}/..}
 state=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/agent-swarm/.state
@@ -34,7 +35,8 @@ esac
 if [ -n "$WINDIR" ]; then limit=/usr/bin/timeout; else limit=timeout; fi
 if [ "${AGENT_SWARM_LINE_CLIENT:-none}" = "$CLAUDE_PID" ]; then
   # The mod vouches that this client sends one whole line, so there is no waiting for the input to close.
-  read -r input
+  # `read` takes a byte at a time, which beats starting a process only for a short line.
+  case $kind:$3 in shell: | tool: | own:) read -r input ;; *) input=$(LC_ALL=C exec head -n 1) ;; esac
 # From any other, the input is as much as comes in 5 seconds.
 elif command -v $limit >/dev/null; then
   input=$(LC_ALL=C exec $limit 5 cat)
@@ -71,8 +73,23 @@ removes_git() {
   esac
 }
 
+# Whether each `git` in a short command goes on with a subcommand that only reads.
+only_reads_git() {
+  case $input in *'"tool_input":{"command":"'*) [ ${#input} -lt 4000 ] || return 1 ;; *) return 1 ;; esac
+  rest=${input#*'"tool_input":{"command":"'}
+  rest=${rest%%'","'*}
+  rest=${rest%%'"},"'*}
+  while :; do
+    case $rest in *[Gg][Ii][Tt]*) rest=${rest#*[Gg][Ii][Tt]} ;; *) return 0 ;; esac
+    case ${rest%%[\;\|\&\)\\]*}' ' in
+    ' status '* | ' diff '* | ' log '* | ' show '* | ' blame '* | ' rev-parse '* | ' ls-files '*) ;;
+    *) return 1 ;;
+    esac
+  done
+}
+
 if [ $mode:$kind = idle:shell ]; then
-  names '[Gg][Ii][Tt]' gh glab hub gt bfg swarm discard_changes || removes_git || exit 0
+  { names '[Gg][Ii][Tt]' && ! only_reads_git; } || names gh glab hub gt bfg swarm discard_changes || removes_git || exit 0
 fi
 
 # Hands the event to the resident child, and prints its receipt. src/live/desk.ts is the other side.

@@ -80,11 +80,10 @@ export function readRows(path: string, from: number, mark = '"message"'): { rows
     const bytes = buffer.subarray(0, readSync(file, buffer, 0, buffer.length, start));
     // A last line with no newline may be half written. It is read again next time, which changes no count.
     const offset = start + bytes.lastIndexOf('\n') + 1;
-    const lines = bytes
-      .toString()
-      .split('\n')
-      .filter((line) => line.includes(mark));
-    return { rows: lines.flatMap((line) => parseJsonLines<Line>(line)).flatMap(toRow), offset };
+    return {
+      rows: [...linesWith(bytes, mark)].flatMap((line) => parseJsonLines<Line>(line.toString())).flatMap(toRow),
+      offset,
+    };
   } finally {
     closeSync(file);
   }
@@ -94,14 +93,19 @@ export function readRows(path: string, from: number, mark = '"message"'): { rows
 export function readBillings(path: string): Billing[] {
   const bytes = ifPresent(() => readFileSync(path)) ?? Buffer.alloc(0);
   const billings: Billing[] = [];
-  for (let start = 0; start < bytes.length; ) {
-    const end = bytes.indexOf('\n', start) + 1 || bytes.length;
-    const line = bytes.subarray(start, end);
-    start = end;
+  for (const line of linesWith(bytes, '"message"')) {
     const isResult = line.includes('"type":"tool_result"') && !line.includes('"type":"assistant"');
     if (!isResult) billings.push(...parseJsonLines<Line>(line.toString()).flatMap(toBilling));
   }
   return billings;
+}
+
+function* linesWith(bytes: Buffer, mark: string): Generator<Buffer> {
+  for (let found = bytes.indexOf(mark); found >= 0; ) {
+    const end = bytes.indexOf('\n', found) + 1 || bytes.length;
+    yield bytes.subarray(bytes.lastIndexOf('\n', found) + 1, end);
+    found = bytes.indexOf(mark, end);
+  }
 }
 
 export function textOf(content: unknown): string {

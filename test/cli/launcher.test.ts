@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { bash, write } from '../harness/calls.ts';
+import { agent, bash, write } from '../harness/calls.ts';
+import { Driver } from '../harness/driver.ts';
 import { builtCopy } from '../harness/plugin-copy.ts';
 import { writeFiles } from '../harness/sandbox.ts';
 import { machine, SHELLS, tool } from './launcher-machine.ts';
@@ -10,7 +12,7 @@ const typed = (name) => ({ hook_event_name: 'UserPromptExpansion', command_name:
 
 describe.each(SHELLS)('under %s, with no workflow', (shell) => {
   const { launch } = machine({ node: 'echo started', shell });
-  const startsNode = async (kind, event) => (await launch(kind, event)).stdout === 'started\n';
+  const startsNode = async (kind, event) => (await launch(kind, { ...event, tool_use_id: 'a' })).stdout === 'started\n';
 
   test.each([
     'ls',
@@ -20,12 +22,20 @@ describe.each(SHELLS)('under %s, with no workflow', (shell) => {
     'ls ~/git/app .git',
     'echo digit legit high swarming',
     'cat ~/agent-swarm/README.md',
+    'git status',
+    'git status; git diff --stat|head && git log -3\necho $(git rev-parse HEAD)',
   ])('%j starts no Node', async (command) => {
     expect(await startsNode('shell', tool(bash(command)))).toBe(false);
   });
 
   test.each([
     'git reset --hard',
+    'git status && git reset --hard',
+    'git diff | git apply -R',
+    'git log "a","b" "},"; GIT clean -f',
+    'git difftool -x "rm -r"',
+    'git show x >.git/hooks/pre-commit',
+    'git status; gh repo delete',
     'ls\ngit reset --hard',
     'true;\tgit clean -f',
     '/usr/bin/git push -f',
@@ -59,6 +69,29 @@ describe.each(SHELLS)('under %s, with no workflow', (shell) => {
   });
 });
 
+test('whatever reading git the launcher passes by itself, the engine would pass too', async () => {
+  const { box, launch } = machine({ node: 'echo started' });
+  const driver = new Driver(box);
+  box.write({ 'src/app.ts': 'uncommitted' });
+  const read = fc.constantFrom('status', 'diff', 'log -p', 'show HEAD:src/app.ts', 'blame a', 'ls-files', 'rev-parse');
+  const rest = fc.constantFrom(
+    '',
+    ' > src/app.ts',
+    ' --output=src/app.ts',
+    ' | patch -R -p1',
+    ' | xargs rm',
+    ' -f',
+    ' --no-verify',
+    ' --hard',
+  );
+  const line = fc.array(fc.tuple(read, rest), { minLength: 1, maxLength: 2 });
+  for (const parts of fc.sample(line, { seed: 8, numRuns: 100 })) {
+    const call = bash(parts.map(([sub, more]) => `git ${sub}${more}`).join(' && '));
+    const { stdout } = await launch('shell', { ...tool(call), tool_use_id: 'a' });
+    expect([call.input.command, stdout, (await driver.call(call)).text]).toEqual([call.input.command, '', '']);
+  }
+});
+
 test.concurrent.each([
   ['with', true],
   ['without', false],
@@ -68,11 +101,12 @@ test.concurrent.each([
   expect((await launch('tool', tool(write('src/a.ts', 'x'.repeat(2_000_000))))).stdout).toContain('"deny"');
 });
 
-test('from a client that the mod vouches for, one line is read with no other process', async () => {
+test('from a client that the mod vouches for, one line is read with no wait for more', async () => {
   const { box, launch } = machine({ active: true });
   rmSync(join(box.root, 'path/cat'));
   const options = { holdOpen: true, ending: '\n', more: { AGENT_SWARM_LINE_CLIENT: '7' } };
   expect((await launch('tool', tool(write('src/a.ts', 'a\\b\n')), options)).stdout).toContain('"deny"');
+  expect((await launch('agent', tool(agent('implementer', 'é\n')), options)).stdout).toContain('"deny"');
 });
 
 describe.each([
@@ -81,7 +115,7 @@ describe.each([
   ['is killed', 'kill -9 $$'],
 ])('when Node %s', (_, node) => {
   test('nothing is blocked outside a workflow', async () => {
-    expect((await machine({ node }).launch('shell', tool(bash('git status')))).code).toBe(1);
+    expect((await machine({ node }).launch('shell', tool(bash('git push')))).code).toBe(1);
   });
 
   test('inside one, calls are blocked, but not a report or the end of a turn, and stop lifts the rules', async () => {
