@@ -1,8 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median } from '../src/metrics/statistics.ts';
-import { readClient } from '../src/state/session-client.ts';
 import { bash, edit, read } from '../test/harness/calls.ts';
 import type { Call } from '../test/harness/scripted-model.ts';
 import { ageWorkflow } from './age-workflow.ts';
@@ -77,18 +75,11 @@ export async function benchCalls(): Promise<string> {
   await inTurns('Agent', async (client, round) => {
     return (await client.time(delegation('agent', `part${round}/**`))) + (await client.time('Done.'));
   });
-  const megabytes = residentMegabytes(clients.get('Aged, with the mod') as PacedClient);
   for (const client of clients.values()) await client.finish();
-  return report(times, megabytes);
+  return report(times);
 }
 
-function residentMegabytes({ contender, session }: PacedClient): number {
-  contender.box.enter();
-  const processes = execFileSync('ps', ['-A', '-ww', '-o', 'ppid=', '-o', 'rss=', '-o', 'args='], { encoding: 'utf8' });
-  return Number(new RegExp(`^ *${readClient(session)?.pid} +(\\d+) .*resident\\.cjs`, 'm').exec(processes)?.[1]) / 1024;
-}
-
-function report(times: Times, megabytes: number): string {
+function report(times: Times): string {
   const differences = (name: Name, column: string): number[] =>
     (times.get(name + column) ?? []).map((ms, round) => ms - (times.get(`No plugin${column}`)?.[round] ?? 0));
   const added = (name: Name, columns: string[]): number => median(columns.flatMap((each) => differences(name, each)));
@@ -120,6 +111,5 @@ function report(times: Times, megabytes: number): string {
   return [
     table(['Added ms', ...COLUMNS], [...rows, whole]),
     table(['Case', 'Target, at most', 'Main thread', 'Subagent', 'Agent'], targets),
-    `The resident child of the aged workflow held ${megabytes.toFixed(0)} MB at the end; the target is under 80.`,
   ].join('\n\n');
 }

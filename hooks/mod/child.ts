@@ -1,4 +1,5 @@
 import type { Answer, Request } from '../../src/live/protocol.ts';
+import { childCommand } from './child-command.ts';
 import type { Host } from './host.ts';
 
 const PATIENCE_MS = 15_000;
@@ -52,8 +53,8 @@ export async function glance($: Host): Promise<void> {
 
 async function start($: Host, session: string): Promise<string> {
   restUntil = Date.now() + REST_MS;
-  const argv = ['node', '--max-semi-space-size=1', `${$.plugin.root}/dist/resident.cjs`];
-  const env = await $.process.hookEnv();
+  const { argv, env: tuning } = childCommand($.plugin.root);
+  const env = { ...(await $.process.hookEnv()), ...tuning };
   // The session may be in a worktree, which will be removed.
   const { token } = await $.process.open({ argv, env, cwd: env.CLAUDE_PROJECT_DIR });
   child = { token, session, served: false };
