@@ -1,8 +1,12 @@
 import {
   appendFileSync,
+  closeSync,
+  fstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
+  readSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -24,6 +28,20 @@ export function ifPresent<T>(read: () => T): T | undefined {
 
 export function readText(path: string): string | undefined {
   return ifPresent(() => new TextDecoder().decode(readFileSync(path)));
+}
+
+/** A file's bytes from `from` on, or its last bytes if that is negative, and where they start. */
+export function readFrom(path: string, from: number): { bytes: Buffer; start: number } | undefined {
+  const file = ifPresent(() => openSync(path, 'r'));
+  if (file === undefined) return undefined;
+  try {
+    const { size } = fstatSync(file);
+    const start = from < 0 ? Math.max(0, size + from) : Math.min(from, size);
+    const buffer = Buffer.allocUnsafe(size - start);
+    return { bytes: buffer.subarray(0, readSync(file, buffer, 0, buffer.length, start)), start };
+  } finally {
+    closeSync(file);
+  }
 }
 
 export function listFolder(path: string): string[] {

@@ -1,5 +1,5 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { ifPresent } from '../base/files.ts';
+import { readFileSync } from 'node:fs';
+import { ifPresent, readFrom } from '../base/files.ts';
 import { parseJsonLines } from '../base/json-lines.ts';
 
 export interface Usage {
@@ -71,22 +71,11 @@ interface Line {
  * Only lines that hold `mark` are parsed.
  */
 export function readRows(path: string, from: number, mark = '"message"'): { rows: Row[]; offset: number } | undefined {
-  const file = ifPresent(() => openSync(path, 'r'));
-  if (file === undefined) return undefined;
-  try {
-    const { size } = fstatSync(file);
-    const start = from < 0 ? Math.max(0, size + from) : Math.min(from, size);
-    const buffer = Buffer.allocUnsafe(size - start);
-    const bytes = buffer.subarray(0, readSync(file, buffer, 0, buffer.length, start));
-    // A last line with no newline may be half written. It is read again next time, which changes no count.
-    const offset = start + bytes.lastIndexOf('\n') + 1;
-    return {
-      rows: [...linesWith(bytes, mark)].flatMap((line) => parseJsonLines<Line>(line.toString())).flatMap(toRow),
-      offset,
-    };
-  } finally {
-    closeSync(file);
-  }
+  const read = readFrom(path, from);
+  if (!read) return undefined;
+  const lines = [...linesWith(read.bytes, mark)].flatMap((line) => parseJsonLines<Line>(line.toString()));
+  // A last line with no newline may be half written. It is read again next time, which changes no count.
+  return { rows: lines.flatMap(toRow), offset: read.start + read.bytes.lastIndexOf('\n') + 1 };
 }
 
 /** A whole transcript may not fit in one string. Tool results are most of its bytes, and are never decoded. */

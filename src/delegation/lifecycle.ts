@@ -13,7 +13,8 @@ import type { Log } from '../state/write-workflow.ts';
 import { deadlineOf } from './limits.ts';
 import { tokensSpent } from './meter.ts';
 
-const TRANSCRIPT_TAIL = 2 * 1024 * 1024;
+/** A call's result follows the call, so the longer tail is read only where the shorter shows neither. */
+const TRANSCRIPT_TAILS = [64 * 1024, 2 * 1024 * 1024];
 /** A command that an agent began just before its deadline may run this long. */
 const LAST_CALL_MS = 600_000;
 
@@ -111,6 +112,10 @@ function wasDeclined(workflow: Workflow, { resumed_at, transcript, tool_use_id, 
   if (resumed_at || !tool_use_id) return false;
   const caller = delegationById(workflow, parent)?.agent_id;
   const path = caller ? `${subagentsFolder(transcript)}/agent-${caller}.jsonl` : transcript;
-  const rows = readRows(path, -TRANSCRIPT_TAIL, tool_use_id)?.rows ?? [];
-  return rows.some(({ results }) => results.some(({ id, error }) => id === tool_use_id && error));
+  for (const tail of TRANSCRIPT_TAILS) {
+    const rows = readRows(path, -tail, tool_use_id)?.rows ?? [];
+    const result = rows.flatMap(({ results }) => results).findLast(({ id }) => id === tool_use_id);
+    if (result || rows.some(({ calls }) => calls.some(({ id }) => id === tool_use_id))) return result?.error ?? false;
+  }
+  return false;
 }

@@ -1,4 +1,6 @@
-import { appendJsonLine, readJsonLines } from '../base/json-lines.ts';
+import { readFrom } from '../base/files.ts';
+import { appendJsonLine, parseJsonLines } from '../base/json-lines.ts';
+import { lazy } from '../base/lazy.ts';
 import { foldersAbove } from '../git/work-tree.ts';
 import { workflowDir } from './paths.ts';
 
@@ -39,8 +41,18 @@ export function addToLedger(workflowId: string, entry: LedgerEntry): void {
   appendJsonLine(workflowDir(workflowId, 'ledger.jsonl'), { at: Date.now(), ...entry });
 }
 
+/** The ledger only grows, so a process that reads it again parses what is new. Its last line may still be growing. */
+let lastRead = { file: '', offset: 0, settled: [] as Ledger };
+
 export function readLedger(workflowId: string): Ledger {
-  return readJsonLines(workflowDir(workflowId, 'ledger.jsonl'));
+  const file = workflowDir(workflowId, 'ledger.jsonl');
+  if (lastRead.file !== file) lastRead = { file, offset: 0, settled: [] };
+  const read = readFrom(file, lastRead.offset);
+  if (!read) return [];
+  const lastLine = Math.max(0, read.bytes.lastIndexOf('\n'));
+  const settled = lastRead.settled.concat(parseJsonLines(read.bytes.toString('utf8', 0, lastLine)));
+  lastRead = { file, offset: read.start + lastLine, settled };
+  return settled.concat(parseJsonLines(read.bytes.toString('utf8', lastLine)));
 }
 
 /** The paths that now bear any of these marks. */
@@ -56,9 +68,12 @@ export function pathsOf(ledger: Ledger, ...marks: (Mark | 'wrote')[]): Set<strin
 
 /** A test for the paths that the hook saw written, by anyone or by the given actors. */
 export function seenWritten(ledger: Ledger, actors?: string[]): (path: string) => boolean {
-  return reachedBy(
-    ledger.flatMap((entry) => (entry.kind === 'wrote' && (!actors || actors.includes(entry.by)) ? entry.paths : [])),
+  const test = lazy(() =>
+    reachedBy(
+      ledger.flatMap((entry) => (entry.kind === 'wrote' && (!actors || actors.includes(entry.by)) ? entry.paths : [])),
+    ),
   );
+  return (path) => test()(path);
 }
 
 /** A test for the paths that these writes reach. A folder stands for all under it. */
