@@ -8,7 +8,7 @@ import { active, bare, ccSafetyNet, ccSessions, delegation, floor, idle } from '
 import { against, table } from './figures.ts';
 import { PacedClient } from './paced-client.ts';
 
-const ROUNDS = { tool: 40, agent: 24 };
+const ROUNDS = { tool: 60, agent: 24 };
 /** Lets a client finish what it does after a request, so that the next one does not pay for it. */
 const SETTLE_MS = 8;
 
