@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Plugin } from 'esbuild';
 
-/** Node ends with this code on an option that it does not know. hooks/launch.sh then runs the whole hook, with none. */
+/** Node ends with this code on an option that it does not know. The launcher then runs the whole hook, with none. */
 const USE_WHOLE_HOOK = 9;
 
 /**

@@ -3,17 +3,19 @@ import { constants, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } fr
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setImmediate as otherWork } from 'node:timers/promises';
-import { listFolder, readText, replaceFile } from '../base/files.ts';
+import { listFolder, makeFolder, readText, replaceFile } from '../base/files.ts';
 import { stateDir } from '../base/home.ts';
 import { isRunning } from '../base/is-running.ts';
+import { sessionDir } from '../state/paths.ts';
 
-// Where hooks/launch.sh hands an event to the resident child, with shell built-ins alone. It takes a free slot by making
+// Where hooks/launch/ask-child.sh hands an event to the resident child, with shell built-ins alone. It takes a free slot by making
 // its file, writes its process id and the event there, and signals. It then sleeps on the slot's named pipe until the
 // receipt is there. Only the child holds that pipe open, so its death wakes the launcher too.
 // The pipes carry no content, and lie in the temporary folder, where no backup of the home trips over them.
 
 const SLOTS = 32;
-const BELLS_PREFIX = 'agent-swarm-bells-';
+/** A desk's folder, and that of its pipes, are named for the child's process. */
+const NAME = /^agent-swarm-(\d+)-\w+$/;
 /** A launcher that has its receipt is gone within this time, as a rule. */
 const LEAVING_MS = 25;
 /** The receipt that sends the launcher to the executable. */
@@ -24,22 +26,23 @@ export type Clerk = (input: string) => Promise<string | undefined>;
 
 export class Desk {
   readonly #folder: string;
+  readonly #sign: string;
   readonly #clerk: Clerk;
   readonly #bells = new Map<string, number>();
   readonly #taken = new Set<string>();
   readonly #serving = new Set<Promise<void>>();
   #isOpen = true;
 
-  /** The client's process id is part of the name, so a client started from this one's Bash finds no desk. */
   constructor(sessionId: string, clientPid: string, clerk: Clerk) {
-    this.#folder = stateDir('desks', `${clientPid}-${sessionId}`);
-    this.#clerk = clerk;
     for (const name of listFolder(stateDir('desks'))) {
-      const folder = stateDir('desks', name);
-      const { pid } = signOn(folder);
-      if (folder === this.#folder || (pid && !isRunning(pid))) clear(folder);
+      const owner = Number(NAME.exec(name)?.[1]);
+      if (owner && !isRunning(owner)) clear(name);
     }
-    const bells = mkdtempSync(join(tmpdir(), BELLS_PREFIX));
+    const bells = mkdtempSync(join(tmpdir(), `agent-swarm-${process.pid}-`));
+    this.#folder = stateDir('desks', basename(bells));
+    // A client started from this one's Bash has another process id, and so finds no desk.
+    this.#sign = join(sessionDir(sessionId), `desk-${clientPid}`);
+    this.#clerk = clerk;
     try {
       const slots = Array.from({ length: SLOTS }, (_, slot) => String(slot));
       execFileSync('mkfifo', ['-m', '600', ...slots], { cwd: bells, stdio: 'ignore' });
@@ -48,9 +51,10 @@ export class Desk {
       }
       // A process that has reused this id ignores SIGURG, where most signals would end it.
       process.on('SIGURG', () => this.look());
-      replaceFile(join(this.#folder, 'sign'), `${process.pid} ${bells}\n`, { durable: false });
+      makeFolder(this.#folder);
+      replaceFile(this.#sign, `${process.pid} ${bells}\n`, { durable: false });
     } catch (error) {
-      rmSync(bells, { recursive: true, force: true });
+      clear(basename(bells));
       throw error;
     }
   }
@@ -76,7 +80,8 @@ export class Desk {
     await Promise.allSettled(this.#serving);
     const deadline = Date.now() + 10 * LEAVING_MS;
     while (this.#taken.size > 0 && Date.now() < deadline) await new Promise((resume) => setTimeout(resume, 5));
-    if (signOn(this.#folder).pid === process.pid) clear(this.#folder);
+    if (readText(this.#sign)?.startsWith(`${process.pid} `)) rmSync(this.#sign, { force: true });
+    clear(basename(this.#folder));
   }
 
   async #serve(slot: string, launcher: number, input: string): Promise<void> {
@@ -100,13 +105,8 @@ export class Desk {
   }
 }
 
-function signOn(folder: string): { pid: number; bells: string } {
-  const [, pid, bells = ''] = /^(\d+) (.*)/.exec(readText(join(folder, 'sign')) ?? '') ?? [];
-  return { pid: Number(pid), bells };
-}
-
-function clear(folder: string): void {
-  const { bells } = signOn(folder);
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  if (basename(bells).startsWith(BELLS_PREFIX)) rmSync(bells, { recursive: true, force: true });
+function clear(name: string): void {
+  for (const folder of [join(tmpdir(), name), stateDir('desks', name)]) {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
 }

@@ -17,7 +17,7 @@ const DAY_MS = 24 * 3_600_000;
 const PATIENCE_MS = 1500;
 const MOST_IDLE_EVENTS = 2000;
 /** All that a session's folder holds once its workflow is gone, with what a killed process may have left. */
-const LEFTOVER = /^((client\.json|checked)(\.\d+\.tmp)?|ended|lock|holder-.*)$/;
+const LEFTOVER = /^((client\.json|checked|desk-\d+)(\.\d+\.tmp)?|ended|lock|holder-.*)$/;
 
 /** Removes what is older than `days`. Of workflows, that is only ever those that the history has in full. */
 export async function pruneState(settled: Updated['settled'], days: number): Promise<void> {

@@ -22,7 +22,7 @@ export function endedMarker(sessionId: string): string {
   return join(sessionDir(sessionId), 'ended');
 }
 
-/** What the hook executable remembers of the texts that it has checked. hooks/launch.sh names it too. */
+/** What the hook executable remembers of the texts that it has checked. The launcher names it too. */
 export function checkedFile(sessionId: string): string {
   return join(sessionDir(sessionId), 'checked');
 }

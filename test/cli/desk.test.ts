@@ -14,7 +14,6 @@ const forbidden = (name) => tool(write(`src/${name}.ts`));
 /** A workflow with a resident child, on a machine whose hook executable only says that it ran. */
 async function served(shell = 'sh', env = {}) {
   const { box, state, launch } = machine({ node: 'echo executable', active: true, shell });
-  const desk = join(state, 'desks', `7-${SESSION}`);
   async function startChild() {
     const child = spawn(process.execPath, [join(PLUGIN_ROOT, 'dist/resident.cjs')], {
       env: { ...box.env, CLAUDE_CODE_SESSION_ID: SESSION, CLAUDE_PID: '7', ...env },
@@ -24,7 +23,9 @@ async function served(shell = 'sh', env = {}) {
     await once(child.stdout, 'data');
     return child;
   }
-  const waiting = () => listFolder(desk).filter((name) => name !== 'sign');
+  const desks = join(state, 'desks');
+  const waiting = () =>
+    listFolder(desks).flatMap((desk) => listFolder(join(desks, desk)).map((name) => join(desks, desk, name)));
   return {
     box,
     state,
@@ -32,7 +33,7 @@ async function served(shell = 'sh', env = {}) {
     child: await startChild(),
     waiting,
     untilWaiting: (count) => vi.waitUntil(() => waiting().length === count, { timeout: 20_000 }),
-    bells: () => readdirSync(box.root).filter((name) => name.startsWith('agent-swarm-bells-')),
+    bells: () => readdirSync(box.root).filter((name) => name.startsWith('agent-swarm-')),
     say: async (event, options) => (await launch(event.tool_name === 'Bash' ? 'shell' : 'tool', event, options)).stdout,
   };
 }
@@ -78,12 +79,12 @@ describe.each(SHELLS)('under %s', (shell) => {
 });
 
 test('a call that was broken off is not counted, and its answer reaches no other', async () => {
-  const { say, child, untilWaiting, state } = await served();
+  const { say, child, waiting, untilWaiting, state } = await served();
   const escaped = new AbortController();
   child.kill('SIGSTOP');
   const broken = say(tool(bash('cat src/app.ts')), { signal: escaped.signal });
   await untilWaiting(1);
-  await vi.waitUntil(() => statSync(join(state, 'desks', `7-${SESSION}`, '0')).size > 0);
+  await vi.waitUntil(() => statSync(waiting()[0]).size > 0);
   escaped.abort();
   await broken;
   child.kill('SIGCONT');
@@ -91,6 +92,20 @@ test('a call that was broken off is not counted, and its answer reaches no other
   await untilWaiting(0);
   const [id] = readdirSync(join(state, 'workflows'));
   expect(listFolder(join(state, 'workflows', id, 'counters'))).toEqual([]);
+});
+
+test('a child that is replaced while it is busy still answers its own launchers, and spares its successor', async () => {
+  const { say, child, startChild, untilWaiting } = await served();
+  child.kill('SIGSTOP');
+  const early = say(forbidden('early'));
+  await untilWaiting(1);
+  await startChild();
+  expect(await say(forbidden('late'))).toContain('src/late.ts');
+  child.kill('SIGCONT');
+  expect(await early).toContain('src/early.ts');
+  child.stdin.end();
+  await once(child, 'exit');
+  expect(await say(forbidden('last'))).toContain('src/last.ts');
 });
 
 test('the child declines a nested client, broken input, and any call once `live` is off', async () => {

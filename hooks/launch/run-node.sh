@@ -1,0 +1,25 @@
+# Has the hook executable answer, and comes back only where it could not.
+
+# Node reads these certificates as it starts, and judging a call needs no network.
+case $kind in shell | tool | agent | own) unset NODE_EXTRA_CA_CERTS ;; esac
+# The argument only picks the compiled code to start from: events that run different code each have their own.
+profile=$kind-$mode
+case $input in *'"agent_id":'*) profile=$profile-agent ;; esac
+case $kind:$input in
+event:*'"tool_response":'*) profile=$profile-result ;;
+event:*'"stop_hook_active":'*) profile=$profile-stop ;;
+shell:*swarm*) . "$root/hooks/launch/names.sh" && names swarm && profile=$profile-swarm ;;
+tool:*'"tool_name":"AskUserQuestion"'*) profile=question ;;
+tool:*'"tool_name":"Read"'*) profile=$profile-read ;;
+esac
+
+# The common calls try a lean bundle, and spare V8 its hashing and early collections. tools/lean-plugins.ts has more.
+status=9
+case $profile in *-swarm) ;; shell-* | tool-*)
+  if [ $mode = active ]; then checked=$session/checked; else checked=; fi
+  printf '%s' "$input" | node --no-rehash-snapshot --min-semi-space-size=4 "$root/dist/hook-$kind.cjs" "$profile" "$checked"
+  status=$?
+  ;;
+esac
+[ $status = 0 ] && exit 0
+[ $status = 9 ] && printf '%s' "$input" | node "$root/dist/hook.cjs" "$profile" && exit 0
