@@ -82,7 +82,7 @@ function close(workflow: Workflow, delegation: Delegation, log: Log): void {
   delegation.status = delegation.cause ? 'partial' : 'completed';
   if (before) {
     // The client removes a worktree in which nothing changed.
-    delegation.after = existsSync(worktree) ? snapshotsOf(workflow.project, workflow.id).take(worktree) : before;
+    delegation.after = existsSync(worktree) ? closingTree(workflow, before, worktree) : before;
     delegation.files = delegationChanges(workflow, delegation).length;
   }
   const approved = agent === 'reviewer' ? verdictIn(readReport(workflow.id, id)) : undefined;
@@ -93,6 +93,14 @@ function close(workflow: Workflow, delegation: Delegation, log: Log): void {
     workflow.reviews.push({ tree: before, approved, by: id });
   }
   log({ event: 'usage', delegation: id, agent, status: delegation.status, tokens: tokensSpent(workflow, delegation) });
+}
+
+/** In a worktree, a file that has only become ignored keeps its content, or the merge would delete the person's copy. */
+function closingTree({ project, id }: Workflow, before: string, dir: string): string {
+  const snapshots = snapshotsOf(project, id);
+  const after = snapshots.take(dir);
+  if (dir === project) return after;
+  return snapshots.overlay(after, before, [...snapshots.ignoredNow([...snapshots.changedPaths(before, after)], dir)]);
 }
 
 /** Ends the delegations whose end no event told of: a declined Agent call, a client that died, a lost agent. */

@@ -32,18 +32,21 @@ export interface AuditInput {
   attribution: Attribution;
   differences: Change[];
   broughtByGit(path: string): boolean;
+  wasIgnored(path: string): boolean;
 }
 
-export function auditChanges({ workflow, config, ledger, attribution, differences, broughtByGit }: AuditInput): Audit {
+export function auditChanges(input: AuditInput): Audit {
+  const { workflow, config, ledger, attribution, differences, broughtByGit, wasIgnored } = input;
   const owned = pathsOf(ledger, 'adopted', 'kept');
   const generated = pathsOf(ledger, 'generated');
   const regenerated = pathsOf(ledger, 'regenerated');
   const anyZone = everyZone(workflow, config);
 
-  function whose(path: string): keyof Audit | 'gates' {
+  function whose({ path, status }: Change): keyof Audit | 'gates' {
     if (attribution.isWritten(path) || owned.has(path)) return 'changes';
     if (generated.has(path)) return 'gates';
     if (broughtByGit(path)) return 'followed';
+    if (status === 'added' && wasIgnored(path)) return 'personal';
     const suspects = attribution.suspects(path);
     if (suspects.some((suspect) => suspect !== 'main' && isOpenTo(config, suspect, path))) return 'adopted';
     if (suspects.length === 0) return 'personal';
@@ -54,7 +57,7 @@ export function auditChanges({ workflow, config, ledger, attribution, difference
 
   const audit: Audit = { changes: [], adopted: [], strays: [], personal: [], followed: [] };
   for (const change of differences) {
-    const group = whose(change.path);
+    const group = whose(change);
     if (group === 'changes' || group === 'adopted') audit.changes.push(change);
     if (group !== 'changes' && group !== 'gates') audit[group].push(change.path);
   }

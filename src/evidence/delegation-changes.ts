@@ -17,8 +17,10 @@ export function delegationChanges(workflow: Workflow, delegation: Delegation): O
   const actors = family(workflow, delegation).map(({ id }) => id);
   const written = seenWritten(ledger, actors);
   const ranScript = ledger.some((entry) => entry.kind === 'unknown' && actors.includes(entry.by));
-  return snapshotsOf(workflow.project, workflow.id)
+  const snapshots = snapshotsOf(workflow.project, workflow.id);
+  const cameIntoView = ({ status, path }: Change): boolean => status === 'added' && snapshots.wasIgnored(path);
+  return snapshots
     .diff(before, after)
     .map((change) => ({ ...change, attributed: worktree !== undefined || written(change.path) }))
-    .filter(({ attributed, path }) => attributed || (ranScript && covers(zone, path)));
+    .filter((change) => change.attributed || (ranScript && covers(zone, change.path) && !cameIntoView(change)));
 }

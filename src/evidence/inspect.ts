@@ -59,6 +59,7 @@ export function inspect(workflow: Workflow, config: Config): Evidence {
         ledger: evidence.ledger(),
         differences: snapshots.diff(baseline.tree, evidence.tree()),
         broughtByGit: (path) => brought().has(path),
+        wasIgnored: snapshots.wasIgnored,
       }),
     ),
     changedSince(tree) {

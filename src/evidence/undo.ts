@@ -94,9 +94,14 @@ function takeBack(
   for (const { before, after, paths } of stretches.filter((stretch) => stretch.paths.length > 0)) {
     const since = snapshots.changedPaths(after, target);
     const notYetBack = snapshots.changedPaths(before, target);
+    const revealed = paths.filter((path) => notYetBack.has(path) && snapshots.wasIgnored(path));
+    const earlier = snapshots.read(before, revealed);
+    const unrecorded = new Set(revealed.filter((_, index) => !earlier[index]));
+    for (const path of snapshots.ignoredNow(paths)) left.set(path, 'git ignores it now');
     const safe: string[] = [];
     for (const path of paths.filter((one) => notYetBack.has(one))) {
       if (!isWritable(path)) left.set(path, 'its name is not UTF-8');
+      else if (unrecorded.has(path)) left.set(path, 'git ignored it, so no snapshot has what it held');
       else if (since.has(path)) left.set(path, CHANGED_SINCE);
       else safe.push(path);
     }

@@ -79,11 +79,12 @@ function staleIndex(situation: WorkflowSituation, stagings: Staging[]): Hold | u
 
 /** A file that both the person and an agent changed cannot be committed for one of them alone. */
 function mixed(situation: WorkflowSituation, stagings: Staging[]): Verdict | undefined {
-  const ledger = situation.scene.evidence.ledger();
+  const { evidence } = situation.scene;
+  const ledger = evidence.ledger();
   const [personal, kept] = [pathsOf(ledger, 'personal'), pathsOf(ledger, 'kept')];
   const paths = includedFiles(situation, stagings)
     .map(({ path }) => path)
-    .filter((path) => personal.has(path) && !kept.has(path));
+    .filter((path) => (personal.has(path) || evidence.snapshots.wasIgnored(path)) && !kept.has(path));
   if (paths.length === 0) return undefined;
   return askPerson(situation, {
     rule: 'git.mixed',

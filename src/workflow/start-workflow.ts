@@ -96,7 +96,7 @@ export function groundIn(
   id: string,
 ): Pick<Workflow, 'project' | 'baseline' | 'start_head' | 'branch'> {
   const head = headCommit(project);
-  const baseline = { tree: snapshotsOf(project, id).take(), head, audited_at: Date.now() };
+  const baseline = { tree: snapshotsOf(project, id).takeBaseline(), head, audited_at: Date.now() };
   addToLedger(id, { kind: 'personal', paths: projectDirt(project).map(({ path }) => path) });
   return { project, baseline, start_head: head, branch: undefined };
 }

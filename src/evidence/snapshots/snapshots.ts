@@ -2,11 +2,12 @@ import { digest } from '../../base/digest.ts';
 import { realPath } from '../../base/files.ts';
 import { stateDir } from '../../base/home.ts';
 import { lazy } from '../../base/lazy.ts';
+import { ignoredOnDisk, ignoredWhenNoted, noteIgnored } from './ignored-files.ts';
 import { type MergeResult, mergeIntoRoot } from './merge-into-root.ts';
 import { restorePaths } from './restore-paths.ts';
 import { Store } from './store.ts';
 import { takeSnapshot } from './take-snapshot.ts';
-import { type Change, diffTrees, entryChanges, overlayTree, patchTrees, readPaths } from './trees.ts';
+import { type Change, diffTrees, entryChanges, MODES, overlayTree, patchTrees, readPaths } from './trees.ts';
 
 export type { Change };
 
@@ -14,6 +15,13 @@ export type { Change };
 export interface Snapshots {
   /** Records the project, or one of its linked worktrees, byte for byte. Ignored files are left out. */
   take(dir?: string): string;
+  /** Takes the snapshot that a workflow starts from, and notes what that leaves out. */
+  takeBaseline(): string;
+  /** Whether the file was there, but ignored, at the baseline. It is not new then, and its old content is unknown. */
+  wasIgnored(path: string): boolean;
+  /** Those of the paths that are on disk, but ignored by now. */
+  ignoredNow(paths: readonly string[], dir?: string): Set<string>;
+  /** A file that has only become ignored does not count as deleted. */
   diff(from: string, to: string): Change[];
   /** The paths of `diff`, which are cheaper without its line counts. */
   changedPaths(from: string, to: string): Set<string>;
@@ -32,10 +40,26 @@ export function snapshotsOf(project: string, workflowId: string): Snapshots {
   const root = lazy(() => realPath(project));
   // Naming the store loads `node:crypto`, and most calls never look at a snapshot.
   const store = lazy(() => new Store(stateDir('snapshots', digest(root())), workflowId));
+  const wasIgnored = lazy(() => ignoredWhenNoted(store(), root()));
+  const withoutIgnored = <T extends { path: string }>(changes: T[], isDeleted: (change: T) => boolean): T[] => {
+    const deleted = changes.filter(isDeleted).map(({ path }) => path);
+    const ignored = ignoredOnDisk(root(), deleted);
+    return changes.filter(({ path }) => !ignored.has(path));
+  };
   return {
     take: (dir = project) => takeSnapshot(store(), dir),
-    diff: (from, to) => diffTrees(store(), from, to),
-    changedPaths: (from, to) => new Set(entryChanges(store(), from, to).map(({ path }) => path)),
+    takeBaseline() {
+      const tree = takeSnapshot(store(), project);
+      noteIgnored(store(), root());
+      return tree;
+    },
+    wasIgnored: (path) => wasIgnored()(path),
+    ignoredNow: (paths, dir = root()) => ignoredOnDisk(dir, paths),
+    diff: (from, to) => withoutIgnored(diffTrees(store(), from, to), ({ status }) => status === 'deleted'),
+    changedPaths(from, to) {
+      const changes = withoutIgnored(entryChanges(store(), from, to), ({ after }) => after.mode === MODES.absent);
+      return new Set(changes.map(({ path }) => path));
+    },
     patch: (from, to, paths) => patchTrees(store(), from, to, paths),
     read: (tree, paths) => readPaths(store(), tree, paths).map((version) => version?.content),
     overlay: (base, source, paths) => overlayTree(store(), base, source, paths),
