@@ -1,8 +1,6 @@
 import * as z from 'zod/mini';
-import { lines } from '../base/text.ts';
-import { autopilotGrant } from '../workflow/autopilot.ts';
+import { switchAutopilot } from '../workflow/autopilot.ts';
 import { requireWorkflow } from '../workflow/find-workflow.ts';
-import { claimBranch } from '../workflow/own-branch.ts';
 import { defineOperation } from './operation.ts';
 import { changeAndReply } from './workflow-reply.ts';
 
@@ -18,11 +16,6 @@ export default defineOperation({
       const [now, other] = autopilot ? ['on', 'off'] : ['off', 'on'];
       return { data: { autopilot }, text: `Autopilot is ${now}. /agent-swarm:autopilot ${other} changes that.` };
     }
-    return changeAndReply(caller, (scene) => {
-      const { workflow, log } = scene;
-      Object.assign(workflow, { autopilot: state === 'on', nudges: [], person_turn: false });
-      log({ event: 'decision', what: 'autopilot', detail: state });
-      return state === 'on' ? lines(autopilotGrant(scene), claimBranch(scene, true)) : 'Autopilot is off.';
-    });
+    return changeAndReply(caller, (scene) => switchAutopilot(scene, state));
   },
 });

@@ -5,7 +5,7 @@ import { loadConfig } from '../config/load-config.ts';
 import { inventoryLines } from '../inventory/hints.ts';
 import { isUnfinished } from '../state/queries.ts';
 import { misspeltAgents } from '../toolkit/delegation/misspelt-agents.ts';
-import { autopilotGrant } from '../workflow/autopilot.ts';
+import { switchAutopilot } from '../workflow/autopilot.ts';
 import { leaveErrand } from '../workflow/errand.ts';
 import { latestWorkflow } from '../workflow/find-workflow.ts';
 import { setSize } from '../workflow/move.ts';
@@ -50,8 +50,8 @@ export default defineOperation({
         const { workflow } = scene;
         if (sized) Object.assign(workflow, { sized, size: opening.size });
         setSize(workflow, opening.size);
-        Object.assign(workflow, { task: opening.task, autopilot: workflow.autopilot || opening.autopilot === true });
-        return lines('The task is restated. Phase: intake.', opening.autopilot && autopilotGrant(scene));
+        workflow.task = opening.task;
+        return lines('The task is restated. Phase: intake.', opening.autopilot && switchAutopilot(scene, 'on'));
       });
     }
     const { workflow, facts } = await startWorkflow({ ...opening, sized }, caller);

@@ -14,3 +14,13 @@ test('autopilot turned on in the middle of a merge makes its branch afterwards',
   expect((await driver.swarm('next')).text).toContain('Created the branch swarm/add-rate-limiting.');
   expect((await follow(driver)).decision).toBe('allow');
 });
+
+test('restating the task with --autopilot does all that turning it on does', async () => {
+  const driver = gated();
+  driver.box.sh('git push -q origin main:topic');
+  await driver.type('orchestrate', 'add a limit');
+  driver.box.sh('git switch -q topic');
+  expect((await driver.type('orchestrate', 'add rate limiting --autopilot')).text).toContain('these need no prompt');
+  expect(driver.workflow).toMatchObject({ task: 'add rate limiting', autopilot: true, branch: 'topic' });
+  expect((await driver.swarm('log')).text).toMatch(/autopilot.*on/);
+});

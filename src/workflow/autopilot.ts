@@ -1,6 +1,14 @@
 import { lines } from '../base/text.ts';
 import { readClient } from '../state/session-client.ts';
-import type { Scene } from './scene.ts';
+import { claimBranch } from './own-branch.ts';
+import type { OpenScene, Scene } from './scene.ts';
+
+/** Turns autopilot on or off in a workflow that is under way, and says what that means. */
+export function switchAutopilot(scene: OpenScene, state: 'on' | 'off'): string {
+  Object.assign(scene.workflow, { autopilot: state === 'on', nudges: [], person_turn: false });
+  scene.log({ event: 'decision', what: 'autopilot', detail: state });
+  return state === 'on' ? lines(autopilotGrant(scene), claimBranch(scene, true)) : 'Autopilot is off.';
+}
 
 /** What the person authorises by turning autopilot on. */
 export function autopilotGrant({ workflow, config }: Scene): string {
