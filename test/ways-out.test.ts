@@ -41,6 +41,21 @@ async function committed() {
   return driver;
 }
 
+/** In git, with a merge that has stopped at a conflict in this file. */
+async function merging(path) {
+  const driver = await committed();
+  for (const [side, move] of [
+    ['theirs', '-c theirs HEAD~1'],
+    ['ours', 'main'],
+  ]) {
+    driver.box.sh(`git switch -q ${move}`);
+    driver.box.write({ [path]: side });
+    driver.box.sh(`git add -A && git commit -qm ${side}`);
+  }
+  driver.box.sh('! git merge theirs');
+  return driver;
+}
+
 /** The main thread makes a call. */
 const main = (setUp, call) => async () => {
   const driver = await setUp();
@@ -128,6 +143,7 @@ const REFUSALS = {
     bash('git commit -m x'),
   ),
   'git.sweep': main(() => delivering((box) => box.sh('echo mine > notes.md && git add notes.md')), commit),
+  'git.unfinished': main(() => merging('README.md'), push),
   'limit.agents': main(
     after(
       () => implementing({ limits: { concurrent_agents: 1 } }),
@@ -319,6 +335,17 @@ test.each(Object.keys(REFUSALS))('each step that %s suggests is itself allowed',
   if (program !== 'swarm' || args[0] === 'resume' || comesSecond) return;
   expect([undefined, 'checkpoint.pending']).toContain((await driver.swarm(args)).rule);
 });
+
+test.each(['a, b.md', 'app/[id]/{x}.ts', 'all the notes', 'a*.md'])(
+  'the zone that git.unfinished suggests for %j lets an agent resolve it',
+  async (path) => {
+    const driver = await merging(path);
+    const [, zone] = /`(Write-zone: [^`]+)`/.exec((await driver.call(push)).text);
+    const writer = await driver.delegate('implementer', zone);
+    expect(writer.admission.rule).toBeUndefined();
+    expect((await writer.call(write(`${driver.box.repo}/${path}`))).rule).toBeUndefined();
+  },
+);
 
 test('every rule that judges a call has a case above', () => {
   const folder = `${PLUGIN_ROOT}/src/rules`;

@@ -13,6 +13,7 @@ import { auditObjection, roundsHold } from '../workflow/holds.ts';
 import { nextStep } from '../workflow/next-step.ts';
 import type { Scene } from '../workflow/scene.ts';
 import { checkoutObjection } from '../workflow/shared-checkout.ts';
+import { zoneEntry } from '../zones/parse-zone.ts';
 import { deny, type Surroundings, softDeny, type Verdict, type WorkflowSituation } from './situation.ts';
 import { reclaimObjection, zoneClaimObjection, zoneGrantObjection } from './zone-claims.ts';
 
@@ -46,7 +47,9 @@ export function delegations(situation: Call): Verdict | undefined {
 
 function resolvesConflicts({ scene, around }: Call, { zone }: Delegation): boolean {
   if (zone.length === 0 || !around.repository.operationInProgress(scene.workflow.project)) return false;
-  return zone.every((glob) => scene.evidence.dirty().some(({ path, conflicted }) => conflicted && path === glob));
+  const paths = scene.evidence.dirty().flatMap(({ path, conflicted }) => (conflicted ? path : []));
+  const names = new Set([...paths, ...paths.map(zoneEntry)]);
+  return zone.every((glob) => names.has(glob));
 }
 
 function wrongPhase(scene: Scene, { agent }: Delegation): Hold | undefined {

@@ -6,6 +6,7 @@ import { wideningStep } from '../evidence/audit.ts';
 import { requiredGates, signOffObjection } from '../evidence/sign-off.ts';
 import { dirtyFiles, isPushed, operationInProgress, pushRemote } from '../git/repository.ts';
 import type { Workflow } from '../state/schema.ts';
+import { zoneEntry } from '../zones/parse-zone.ts';
 import { awaitPerson, type Hold } from './approvals.ts';
 import { checkpointHold } from './checkpoints.ts';
 import type { Scene } from './scene.ts';
@@ -102,7 +103,8 @@ export function unfinishedMerge({ project }: Workflow): Objection | undefined {
   const operation = operationInProgress(project);
   if (!operation) return undefined;
   const conflicted = dirtyFiles(project).flatMap(({ path, conflicted }) => (conflicted ? path : []));
-  const resolve = `Have agent-swarm:implementer resolve the conflicts, with those files as its Write-zone, then \`git add\` them and run`;
+  const zone = conflicted.slice(0, 20).map(zoneEntry).join(', ');
+  const resolve = `Have agent-swarm:implementer resolve the conflicts, with \`Write-zone: ${zone}\`, then \`git add\` them and run`;
   return {
     rule: 'git.unfinished',
     reason: `A ${operation} is under way${conflicted.length > 0 ? `, with conflicts in ${listed(conflicted, 20)}` : ''}.`,

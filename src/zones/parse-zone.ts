@@ -33,11 +33,16 @@ export function splitZone(text: string): string[] {
     .filter((entry) => entry && entry.toLowerCase() !== 'none');
 }
 
-/** A command's argument for one path, where a zone is expected. `?` stands for what would be taken for syntax. */
-export function zoneArgument(path: string): string {
+/** A zone's entry for one path. `?` stands for what would be taken for syntax. */
+export function zoneEntry(path: string): string {
   const glob = path.replace(UNSHOWABLE, '?').replace(/[,;{}*\\]|^[\s!`'"]|[\s.`]$|\s(?=only$)/gi, '?');
   const misread = splitZone(glob)[0] !== glob || PROSE.test(glob);
-  return shellWord((misread ? glob.replaceAll(' ', '?') : glob).replace(/^(?=-|none$)/i, './'));
+  return (misread ? glob.replaceAll(' ', '?') : glob).replace(/^(?=-|none$)/i, './');
+}
+
+/** The same, as a command's argument. */
+export function zoneArgument(path: string): string {
+  return shellWord(zoneEntry(path));
 }
 
 /** Globs as the project's root sees them. Each must lie inside the project. */
