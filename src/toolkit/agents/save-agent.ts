@@ -4,11 +4,9 @@ import { replaceFile } from '../../base/files.ts';
 import { clientDir } from '../../base/home.ts';
 import { refuse } from '../../base/refusal.ts';
 import { oneLine, present } from '../../base/text.ts';
+import { BUILT_IN_AGENTS } from '../../client/built-in-agents.ts';
 import { type AgentDefinition, folderAgents, parseAgent } from '../../inventory/agents.ts';
 import { Survey } from '../../inventory/survey.ts';
-
-/** The client's own agents, which a file of the same name would replace in every project. */
-const BUILT_IN = ['general-purpose', 'Explore', 'Plan', 'claude', 'statusline-setup'];
 
 /** Checks an agent file and puts it in the person's agents folder, under the name in its header. */
 export function saveAgent(text: string, force: boolean): AgentDefinition & { path: string } {
@@ -27,7 +25,7 @@ export function saveAgent(text: string, force: boolean): AgentDefinition & { pat
     );
   }
   if (!force && lstatSync(path, { throwIfNoEntry: false })) {
-    refuse('agent.exists', `${path} already exists.`, 'Give `force` to replace it.');
+    refuse('agent.exists', `${path} already exists.`, 'Set the force option to replace it.');
   }
   replaceFile(path, text);
   return { ...agent, path };
@@ -39,7 +37,8 @@ function installable(text: string): AgentDefinition {
     refuse('agent.invalid', `Claude Code would not load it: ${parsed.problem}.`, 'Mend the file.');
   }
   const { name, fields } = parsed.value;
-  if (!/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,63}$/u.test(name) || BUILT_IN.includes(name)) {
+  // A file would replace the client's own agent of that name in every project.
+  if (!/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,63}$/u.test(name) || BUILT_IN_AGENTS.some(({ type }) => type === name)) {
     refuse(
       'agent.invalid',
       `Its name, "${oneLine(name)}", is not free to use.`,

@@ -1,6 +1,7 @@
 import { refuse } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text.ts';
 import { didYouMean } from '../../base/validate.ts';
+import { BUILT_IN_AGENTS } from '../../client/built-in-agents.ts';
 import { AGENT_PREFIX, agentName } from '../../config/agent-settings.ts';
 import { isOwnAgent, roleOf } from '../../delegation/roles.ts';
 import { type AgentFile, findAgents } from '../../inventory/agents.ts';
@@ -15,9 +16,6 @@ export interface Agent {
   file: AgentFile | undefined;
 }
 
-/** The client's own agents, and whether each can write. */
-const BUILT_IN = { 'general-purpose': true, Explore: false, Plan: false };
-
 /** The agents that a session in this project can start. */
 export class Roster {
   readonly #agents: Agent[];
@@ -30,7 +28,9 @@ export class Roster {
         writes: writes(file),
         file,
       })),
-      ...Object.entries(BUILT_IN).map(([type, writes]) => ({ type, name: type, writes, file: undefined })),
+      ...BUILT_IN_AGENTS.flatMap(({ type, writes }) =>
+        writes === undefined ? [] : { type, name: type, writes, file: undefined },
+      ),
     ];
   }
 
