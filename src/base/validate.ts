@@ -6,12 +6,17 @@ import { oneLine } from './text.ts';
 
 export type Checked<T> = { value: T; problem?: undefined } | { problem: string };
 
-/** Validates input from outside. A problem names each key at fault and its cause. */
-export function validate<S extends z.ZodMiniType>(schema: S, input: unknown): Checked<z.output<S>> {
+/** Validates input from outside. A problem names each key at fault, as `nameOf` spells it, and its cause. */
+export function validate<S extends z.ZodMiniType>(
+  schema: S,
+  input: unknown,
+  nameOf: (key: string) => string = String,
+): Checked<z.output<S>> {
   const result = z.safeParse(schema, input, { error: explain });
   if (result.success) return { value: result.data };
   const problems = result.error.issues.slice(0, 5).map(({ path, message }) => {
-    return path.length > 0 ? `${toDotPath(path)}: ${message}` : message;
+    const where = toDotPath(path).replace(/^\w+/, (key) => nameOf(key));
+    return where ? `${where}: ${message}` : message;
   });
   return { problem: oneLine(problems.join('; '), 1000) };
 }

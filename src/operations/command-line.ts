@@ -32,9 +32,9 @@ export async function parseCommandLine(args: readonly string[], catalog: Catalog
   for (const [name, load] of Object.entries(catalog)) {
     if (Object.hasOwn(catalog, first) && name !== first) continue;
     const { default: operation } = await load();
-    addCommand(program, name, operation, (input) => {
+    addCommand(program, name, operation, (input, fieldNames) => {
       const { json = false, session } = program.opts<{ json?: boolean; session?: string }>();
-      request = { name, operation, input, json, session };
+      request = { name, operation: { ...operation, fieldNames }, input, json, session };
     });
   }
   try {
@@ -51,29 +51,32 @@ function addCommand(
   program: Command,
   name: string,
   operation: AnyOperation,
-  accept: (input: Record<string, unknown>) => void,
+  accept: (input: Record<string, unknown>, fieldNames: Map<string, string>) => void,
 ): void {
   const command = program.command(name).description(operation.summary);
   const shape: Record<string, z.ZodMiniType> = operation.input.shape;
   const positionals: string[] = operation.positionals ?? [];
   const readers: [key: string, read: () => unknown][] = [];
+  const fieldNames = new Map<string, string>();
   for (const key of [...positionals, ...Object.keys(shape).filter((other) => !positionals.includes(other))]) {
     const field = fieldOf(shape[key] as z.ZodMiniType);
     const flag = key.replace(/[A-Z]/g, '-$&').replaceAll('_', '-').toLowerCase();
     const label = field.type === 'list' ? `${flag}...` : flag;
+    const spelt = positionals.includes(key) ? flag : `--${flag}`;
+    fieldNames.set(key, spelt);
     if (positionals.includes(key)) {
       command.addArgument(new Argument(field.optional ? `[${label}]` : `<${label}>`, field.help));
-      readers.push([key, () => convert(key, field, command.processedArgs[positionals.indexOf(key)])]);
+      readers.push([key, () => convert(spelt, field, command.processedArgs[positionals.indexOf(key)])]);
       continue;
     }
     const toggle = field.onByDefault ? `--no-${flag}` : `--${flag}`;
     const option = new Option(field.type === 'boolean' ? toggle : `--${flag} <${label}>`, field.help);
     command.addOption(option);
-    readers.push([key, () => convert(key, field, command.getOptionValue(option.attributeName()))]);
+    readers.push([key, () => convert(spelt, field, command.getOptionValue(option.attributeName()))]);
   }
   command.action(() => {
     const given = readers.map(([key, read]) => [key, read()] as const);
-    accept(Object.fromEntries(given.filter(([, value]) => value !== undefined)));
+    accept(Object.fromEntries(given.filter(([, value]) => value !== undefined)), fieldNames);
   });
 }
 
@@ -108,12 +111,12 @@ function typeOf(schema: z.ZodMiniType): Field['type'] {
   return schema instanceof z.ZodMiniArray && typeOf(schema.def.element as z.ZodMiniType) === 'text' ? 'list' : 'json';
 }
 
-function convert(key: string, { type }: Field, value: unknown): unknown {
+function convert(name: string, { type }: Field, value: unknown): unknown {
   if (Array.isArray(value)) return value.length > 0 ? value : undefined;
   if (typeof value !== 'string') return value;
   if (type === 'number') return Number(value);
   if (type !== 'json') return value;
   const parsed = parseJson(value);
-  if (parsed.problem !== undefined) refuse('input.invalid', `${key}: ${parsed.problem}.`, 'Give it as JSON.');
+  if (parsed.problem !== undefined) refuse('input.invalid', `${name}: ${parsed.problem}.`, 'Give it as JSON.');
   return parsed.value;
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { refuse } from '../base/refusal.ts';
+import { Refusal, refuse } from '../base/refusal.ts';
 import { validate } from '../base/validate.ts';
 
 /**
@@ -42,6 +42,8 @@ export interface Operation<Input extends z.ZodMiniObject = z.ZodMiniObject, Data
   bookkeeping?(input: z.output<Input>): boolean;
   /** It may run the project's gates, and is bookkeeping only where it will not. */
   runsGates?: boolean;
+  /** How the caller writes a field, where that is not as the schema does. */
+  fieldNames?: ReadonlyMap<string, string>;
   run(input: z.output<Input>, caller: Caller): Reply<Data> | Promise<Reply<Data>>;
 }
 
@@ -58,7 +60,7 @@ export function described<S extends z.ZodMiniType>(schema: S, description: strin
 }
 
 export function parseInput<Input extends z.ZodMiniObject>(operation: Operation<Input>, raw: unknown): z.output<Input> {
-  const checked = validate(operation.input, raw);
+  const checked = validate(operation.input, raw, (key) => operation.fieldNames?.get(key) ?? key);
   if (checked.problem !== undefined) refuse('input.invalid', `${checked.problem}.`, 'Correct it and try again.');
   return checked.value;
 }
@@ -80,5 +82,12 @@ export async function perform<Input extends z.ZodMiniObject, Data>(
         : 'They can type the matching /agent-swarm: command, or run this in an interactive terminal of their own.',
     );
   }
-  return operation.run(input, caller);
+  try {
+    return await operation.run(input, caller);
+  } catch (error) {
+    if (!(error instanceof Refusal) || !operation.fieldNames) throw error;
+    // A next step names a field in backticks.
+    const next = error.next.replace(/(?<=`)\w+(?=`)/g, (key) => operation.fieldNames?.get(key) ?? key);
+    throw next === error.next ? error : new Refusal({ rule: error.rule, reason: error.reason, next });
+  }
 }

@@ -30,7 +30,7 @@ function addressOf(wanted: string, base: string | undefined): URL {
     refuse(
       'input.invalid',
       'It is not an address.',
-      "Give each file's https address, or their folder's as `repository`.",
+      "Give each file's https address, or set the repository option to their folder's.",
     );
   }
   const url = new URL(base);

@@ -50,7 +50,8 @@ export function agentPrompt(setting: Setting, name: string, job: Job): AgentProm
       refused && `The rules would refuse it now: ${refused.reason} ${forTools(refused).next}`,
       ...notes,
       routedElsewhere && `The routing rule "${route.domain}" gives such tasks to ${route.targetAgent}.`,
-      !current && 'Nothing enforces its zone and limits unless forceDelegation or agent_tool prepares the call.',
+      !current &&
+        'Nothing enforces its zone and limits unless forceDelegation, agent_tool or `swarm delegate` prepares the call.',
     ),
   };
 }

@@ -41,7 +41,7 @@ export function delegationStatus(workflow: Workflow | undefined, id: string | un
     refuse(
       'delegation.unknown',
       `This session has no delegation ${id === undefined ? '' : `"${oneLine(id)}" `}on record.`,
-      'Give the sessionId that forceDelegation returned, or an id such as d3 from `swarm status`.',
+      'Give the id of a forced delegation, or one such as d3 from `swarm status`.',
     );
   }
   const { forced, delegation } = entry;

@@ -40,10 +40,12 @@ export function draftOrder(setting: Setting, agent: Agent, job: Job): Draft {
     const named = withoutParentZones(setting, setting.layout.namedPaths(job.task));
     if (named.length > 0) {
       declaration.zone = checkedZone(named, setting.project);
-      notes.push(`Its zone is what the task names: ${listed(named)}. Give writeZone if it needs more, such as tests.`);
+      notes.push(
+        `Its zone is what the task names: ${listed(named)}. Give a write zone if it needs more, such as tests.`,
+      );
     } else if (!setting.workflow) {
       declaration.zone = ['**'];
-      notes.push('The task names no file, so its zone is the whole project. Give writeZone to narrow it.');
+      notes.push('The task names no file, so its zone is the whole project. Give a write zone to narrow it.');
     }
   }
   const text = jobText(job);

@@ -11,7 +11,7 @@ export function failureAsTold(failedStep: string, message: string | undefined): 
     refuse(
       'recovery.unknown',
       `The record has no delegation, step or failed gate ${step}.`,
-      'Give an id from `swarm status`, or another name with errorDetails.',
+      'Give an id from `swarm status`, or another name with `errorDetails`.',
     );
   }
   const way = (strategy: Strategy, advice: string): Way => {
@@ -22,7 +22,7 @@ export function failureAsTold(failedStep: string, message: string | undefined): 
   const passing = PASSING.test(message);
   return {
     category: passing ? 'transient' : 'unknown',
-    finding: `${step} is not on record, so this rests on errorDetails alone.`,
+    finding: `${step} is not on record, so this rests on the error's details alone.`,
     ways: [...(passing ? [again, other] : [other, again]), way('skip', 'Go on without it, and tell the person.')],
     closed: ['There is no snapshot of it to roll back to.'],
   };

@@ -40,7 +40,7 @@ export async function withAdmission<T>(
 
 /** A tool's caller has a parameter where an Agent call has a line. */
 export function forTools({ rule, reason, next }: Objection): Objection {
-  return { rule, reason, next: rule === 'zone.missing' ? 'Give writeZone, or name its files in the task.' : next };
+  return { rule, reason, next: rule === 'zone.missing' ? 'Give `writeZone`, or name its files in the task.' : next };
 }
 
 async function openErrand(where: Whereabouts, { project }: Setting, task: string): Promise<Workflow> {

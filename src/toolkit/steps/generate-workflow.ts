@@ -97,7 +97,7 @@ export function generateWorkflow(setting: Setting, request: WorkflowRequest): Ge
         unused.length > 0 && `No step suits ${listed(unused)}.`,
         timeoutMs !== undefined &&
           total > timeoutMs &&
-          `Such agents have taken ${total} ms, which is more than timeoutMs.`,
+          `Such agents have taken ${total} ms, which is more than the timeout.`,
         workflow_tokens !== null &&
           tokenBudget > workflow_tokens &&
           `The budgets come to ${compact(tokenBudget)} tokens, above limits.workflow_tokens.`,
