@@ -76,7 +76,7 @@ export const FILES: Table = {
   },
 };
 
-function makesFolders({ scope, paths }: Call): void {
+export function makesFolders({ scope, paths }: Call): void {
   for (const path of paths) {
     if (!scope.exists(path)) scope.write(path, 'folder');
     if (isShown(path)) scope.line.folders.add(scope.resolve(path));

@@ -2,44 +2,44 @@ import { posix } from 'node:path';
 import type { Action, Call, Program, Table } from '../shell/call.ts';
 import { allShown, beforeWildcard, isShown } from '../shell/holes.ts';
 import { both, changes, nothing, runs, writesOperand } from './actions.ts';
-import { moves } from './files.ts';
+import { makesFolders, moves } from './files.ts';
 import { harmful, harms, local } from './git-harms.ts';
 import { mayHaveConflicts, repositoryRoot, UNCOMMITTED } from './git-reads.ts';
 import { patches } from './patch.ts';
 
 export const CLONE: Program = {
-  takes: '-b -o -c -j --branch --depth --origin --filter --reference --config',
-  does: ({ scope, operands: [url = '', folder] }) =>
-    scope.write(folder ?? posix.basename(url.replace(/.*:/, ''), '.git')),
+  takes:
+    '-b -o -c -j -u --branch --depth --origin --filter --reference --config --jobs --template --upload-pack --revision --shallow-since --shallow-exclude --reference-if-able --separate-git-dir --server-option --bundle-uri --ref-format',
+  does: clone,
 };
 
 /** Git commands that change the index or the working files. */
 export const GIT_FILES: Table = {
   'add stage': {
     abbreviates: '--all --update --dry-run',
-    takes: '--pathspec-from-file',
+    takes: '--pathspec-from-file --chmod',
     dry: '-n --dry-run',
     does: add,
   },
   checkout: {
     abbreviates: '--force --ours --theirs --patch --detach',
-    takes: '-b -B --orphan --pathspec-from-file',
+    takes: '-b -B --orphan --conflict --pathspec-from-file',
     does: checkout,
   },
   switch: {
     abbreviates: '--force --discard-changes --detach',
-    takes: '-c -C --create --force-create --orphan',
+    takes: '-c -C --create --force-create --orphan --conflict',
     does: switchBranch,
   },
   restore: {
     abbreviates: '--staged --worktree --ours --theirs',
-    takes: '-s --source --pathspec-from-file',
+    takes: '-s --source --conflict --pathspec-from-file',
     does: restore,
   },
   reset: { abbreviates: '--hard --merge --keep --soft --mixed', does: reset },
   clean: { abbreviates: '--dry-run', takes: '-e --exclude', dry: '-n --dry-run', does: harmful('clean', 'git clean') },
   stash: {
-    takes: '-m --message',
+    takes: '-m --message --pathspec-from-file',
     does: swaps('stash'),
     sub: {
       'list show': nothing,
@@ -48,13 +48,13 @@ export const GIT_FILES: Table = {
       'drop clear': (call) => harms(call, 'stash', `git stash ${call.name}`),
     },
   },
-  rm: { abbreviates: '--force --cached --dry-run', dry: '-n --dry-run', does: remove },
+  rm: { abbreviates: '--force --cached --dry-run', takes: '--pathspec-from-file', dry: '-n --dry-run', does: remove },
   mv: {
     abbreviates: '--force --dry-run',
     dry: '-n --dry-run',
     does: both(moves, (call) => call.has('-f --force') && harms(call, 'worktree', 'git mv --force')),
   },
-  apply: { takes: '-p -C --directory --exclude --include', does: apply },
+  apply: { takes: '-p -C --directory --exclude --include --whitespace', does: apply },
   'merge-file': { takes: '-L', unless: '-p --stdout', does: writesOperand(0) },
   'read-tree': { when: '-u', does: harmful('discard', 'git read-tree -u'), otherwise: local },
   'checkout-index': {
@@ -64,13 +64,14 @@ export const GIT_FILES: Table = {
     does: harmful('discard', 'git checkout-index --force'),
     otherwise: runs,
   },
-  'update-index': ({ scope }) => scope.git({ action: 'stage', pathspecs: null, untracked: true }),
+  'update-index': updateIndex,
   bisect: {
     does: swaps('switch'),
     sub: { 'log view visualize terms': nothing, run: { stops: true, does: bisectRun } },
   },
   'sparse-checkout': { does: swaps('switch'), sub: { list: nothing } },
   clone: CLONE,
+  init: { takes: '-b --initial-branch --template --separate-git-dir --object-format --ref-format', does: init },
   worktree: {
     dry: '-n --dry-run',
     does: local,
@@ -102,9 +103,29 @@ export function swaps(verb: 'switch' | 'stash' | 'unstash'): Action {
 }
 
 function add(call: Call): void {
-  const isWhole = call.operands.length === 0 && call.has('-A --all -u --update -p --patch -i');
+  const isWhole =
+    call.operands.length === 0 && call.has('-A --all -u --update -p --patch -i --interactive --renormalize');
   const pathspecs = call.has('--pathspec-from-file') ? null : isWhole ? [':/'] : allShown(call.operands);
-  call.scope.git({ action: 'stage', pathspecs, untracked: !call.has('-u --update -p --patch') });
+  call.scope.git({ action: 'stage', pathspecs, untracked: !call.has('-u --update -p --patch --renormalize') });
+}
+
+function clone(call: Call): void {
+  const [url = '', folder] = call.operands;
+  const ending = call.has('--bare --mirror') ? '.git' : '';
+  call.scope.write(folder ?? posix.basename(url.replace(/.*:/, ''), '.git') + ending);
+}
+
+function init(call: Call): void {
+  makesFolders(call);
+  const scope = call.scope.fork();
+  scope.changeDirectory(call.operands[0] ?? '.');
+  scope.git({ action: 'local' });
+}
+
+function updateIndex(call: Call): void {
+  if (call.has('--refresh --really-refresh') && call.operands.length === 0) return;
+  if (call.has('--assume-unchanged --no-assume-unchanged --skip-worktree --no-skip-worktree')) local(call);
+  else call.scope.git({ action: 'stage', pathspecs: null, untracked: true });
 }
 
 function writePathspecs(call: Call, pathspecs: string[]): void {
@@ -168,6 +189,7 @@ function reset(call: Call): void {
 
 function remove(call: Call): void {
   if (call.has('--cached')) local(call);
+  else if (call.has('--pathspec-from-file')) call.scope.write('.', 'unnamed');
   else writePathspecs(call, call.operands);
   if (call.has('-f --force') && !call.has('--cached')) harms(call, 'worktree', 'git rm --force');
 }

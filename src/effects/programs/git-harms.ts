@@ -11,6 +11,7 @@ export const HARMS = {
     'loses-work',
     'Leave the branch as it is, or use a new name; `git branch --merged` lists those that are safe to delete.',
   ],
+  tags: ['loses-work', 'Leave out --prune-tags: it also deletes the tags that were never pushed.'],
   worktree: ['loses-work', 'Leave out the forcing option: git then refuses if there is uncommitted work.'],
   recovery: [
     'loses-work',

@@ -9,32 +9,43 @@ const CONCLUDES = '--continue --abort --skip --quit';
 const LISTS = '-l --list --contains --no-contains --merged --no-merged --points-at';
 /** No shorter than the two weeks for which git keeps lost objects anyway. */
 const OLD_ENOUGH = /^(?:never|(?:[2-9]|\d{2,})\Wweeks|\d+\W(?:month|year))/;
+const FETCH_VALUES =
+  '-j -o --depth --deepen --jobs --filter --refmap --shallow-since --shallow-exclude --upload-pack --server-option --negotiation-tip';
 const SEQUENCE: Program = {
   abbreviates: `${CONCLUDES} --no-verify --no-commit`,
-  takes: '-m -X --message --mainline --strategy --strategy-option',
+  takes: '-m -X --message --mainline --strategy --strategy-option --cleanup --empty',
   dry: '--show-current-patch',
 };
 
 /** Git commands that change commits, refs or settings. */
 export const GIT_HISTORY: Table = {
   commit: {
-    abbreviates: '--all --amend --no-verify --dry-run',
+    abbreviates: '--all --amend --include --no-verify --dry-run',
     takes:
       '-m -F -C -c -t --message --file --author --date --fixup --squash --reuse-message --reedit-message --template --trailer --cleanup --pathspec-from-file',
     joins: '-S -u',
-    dry: '--dry-run',
+    dry: '--dry-run --short --porcelain --long -z --null',
     does: commit,
   },
   'cherry-pick revert am': { ...SEQUENCE, does: sequenced(pick) },
-  'merge pull': { ...SEQUENCE, takes: `${SEQUENCE.takes} -s -F --depth`, dry: '--dry-run', does: sequenced(integrate) },
-  rebase: { ...SEQUENCE, takes: '-s -X -x --strategy --strategy-option --exec --onto', does: sequenced(integrate) },
+  'merge pull': {
+    ...SEQUENCE,
+    takes: `${SEQUENCE.takes} -s -F --file --into-name ${FETCH_VALUES}`,
+    dry: '--dry-run',
+    does: sequenced(integrate),
+  },
+  rebase: {
+    ...SEQUENCE,
+    takes: '-s -X -x --strategy --strategy-option --exec --onto --empty --whitespace',
+    does: sequenced(integrate),
+  },
   'push send-pack': {
     abbreviates: '--force --force-with-lease --delete --mirror --prune --no-verify --dry-run --all --branches --tags',
-    takes: '-o --push-option --repo --receive-pack --exec',
+    takes: '-o --push-option --repo --receive-pack --exec --recurse-submodules',
     dry: '-n --dry-run',
     does: push,
   },
-  fetch: { abbreviates: '--force --dry-run', takes: '--depth -j', dry: '--dry-run', does: fetch },
+  fetch: { abbreviates: '--force --dry-run', takes: FETCH_VALUES, dry: '--dry-run', does: fetch },
   branch: { abbreviates: '--delete --force --move --copy --list', takes: '-u --sort --format', does: branch },
   tag: { abbreviates: '--delete --force --list', takes: '-m -F -u --message --file --sort --format', does: tag },
   reflog: {
@@ -58,18 +69,25 @@ export const GIT_HISTORY: Table = {
     dry: '--analyze --dry-run',
     does: (call) => harms(call, 'filter', `git ${call.name}`),
   },
-  config: { takes: '--type --default -f --file', dry: '-l --list --get --get-all --get-regexp', does: config },
+  config: {
+    takes: '-t --type --default -f --file --blob --comment --value --url',
+    dry: '-l --list --get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool',
+    does: config,
+  },
   'remote notes': {
-    dry: '--dry-run',
+    takes: '-m --ref',
+    dry: '-n --dry-run',
     does: nothing,
-    sub: { 'add remove rm rename set-url set-head set-branches prune update append edit copy': local },
+    sub: { 'add remove rm rename set-url set-head set-branches prune update append edit copy merge': local },
   },
   repack: {
     when: '--unpack-unreachable --cruft-expiration',
     does: harmful('recovery', 'git repack with an expiry'),
     otherwise: local,
   },
-  'init maintenance pack-refs replace write-tree commit-tree rerere': local,
+  'maintenance pack-refs write-tree commit-tree': local,
+  replace: (call) => call.operands.length > 0 && !call.has('-l --list') && local(call),
+  rerere: { does: local, sub: { 'status diff remaining': nothing } },
   'pull-request': ({ scope }) => scope.git({ action: 'publish', verb: 'request' }),
   subtree: {
     takes: '-P --prefix -m',
@@ -99,7 +117,15 @@ function noteSkippedHooks(call: Call, options = '--no-verify'): void {
 function commit(call: Call): void {
   noteSkippedHooks(call, '-n --no-verify');
   const pathspecs = call.has('--pathspec-from-file') ? null : allShown(call.operands);
-  call.scope.git({ action: 'commit', pathspecs, all: call.has('-a --all'), amend: call.has('--amend') });
+  // With --include the paths are staged, and then the whole index is committed.
+  const includes = call.has('-i --include');
+  if (includes) call.scope.git({ action: 'stage', pathspecs, untracked: false });
+  call.scope.git({
+    action: 'commit',
+    pathspecs: includes ? [] : pathspecs,
+    all: call.has('-a --all'),
+    amend: call.has('--amend'),
+  });
 }
 
 /** A command that may stop at a conflict and be taken up again. */
@@ -125,7 +151,10 @@ function integrate(call: Call): void {
 }
 
 function push(call: Call): void {
-  const [remote = call.value('--repo'), ...refspecs] = call.operands;
+  const [remote = call.value('--repo'), ...words] = call.operands;
+  const refspecs = words.flatMap((word, at) =>
+    words[at - 1] === 'tag' ? `refs/tags/${word}` : word === 'tag' && words[at + 1] ? [] : word,
+  );
   if (call.has('-f --force') || refspecs.some((refspec) => refspec.startsWith('+')))
     harms(call, 'force', 'git push --force');
   if (call.has('--mirror')) harms(call, 'force', 'git push --mirror');
@@ -138,14 +167,16 @@ function push(call: Call): void {
     remote: isRemoteShown ? remote : undefined,
     refspecs: isRemoteShown ? allShown(refspecs) : null,
     lease: call.has('--force-with-lease'),
-    bulk: call.has('--all --branches --tags --mirror'),
+    bulk: call.has('--all --branches --tags --mirror') || refspecs.includes(':'),
   });
 }
 
 function fetch(call: Call): void {
   const ontoBranches = call.operands.slice(1).filter((refspec) => /:(?!refs\/remotes\/)./.test(refspec));
   const isForced = ontoBranches.some((refspec) => refspec.startsWith('+') || call.has('-f --force'));
-  (isForced ? harmful('branch', 'git fetch --force onto a branch') : local)(call);
+  if (isForced) harms(call, 'branch', 'git fetch --force onto a branch');
+  else if (call.has('-P --prune-tags') && call.has('-p --prune')) harms(call, 'tags', 'git fetch --prune-tags');
+  else local(call);
 }
 
 function branch(call: Call): void {

@@ -11,6 +11,7 @@ tableExamples({ ...GIT, ...GIT_COMMANDS }, [
   ['git update-index --add a', 'git stage'],
   ['git sparse-checkout set src', 'git swap'],
   ['git init', 'git local'],
+  ['git pack-refs --all && git rerere forget a', 'git local; git local'],
   ['git bisect run npm test', 'git swap; unknown'],
   ['git -c color.ui=always log --oneline | less -R', ''],
   ['git diff --stat $(git merge-base HEAD main)', ''],

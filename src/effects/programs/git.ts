@@ -23,7 +23,12 @@ const IMPLIED: [verb: string, setting: RegExp, option: string][] = [
 export const GIT_COMMANDS: Table = { ...GIT_READS, ...GIT_FILES, ...GIT_HISTORY };
 
 export const GIT: Table = {
-  'git hub': { stops: true, chdir: '-C', takes: '-c --git-dir --work-tree --namespace --config-env', does: git },
+  'git hub': {
+    stops: true,
+    chdir: '-C',
+    takes: '-c --git-dir --work-tree --namespace --config-env --attr-source',
+    does: git,
+  },
   'git-filter-repo bfg': { dry: '--analyze --dry-run', does: (call) => harms(call, 'filter', call.name) },
 };
 
