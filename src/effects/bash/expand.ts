@@ -1,6 +1,7 @@
 import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from 'unbash';
 import { expandGlob, patternSource } from '../shell/glob.ts';
 import { HOLE, isShown, SOME_FILE } from '../shell/holes.ts';
+import { keysOf } from '../shell/keyed-arrays.ts';
 import { MOST_CHARACTERS } from '../shell/limits.ts';
 import { TEMPORARY } from '../shell/line.ts';
 import type { Scope } from '../shell/scope.ts';
@@ -12,6 +13,8 @@ const BREAK = '\x01';
 const PIPE = `${TEMPORARY}/pipe`;
 const WORDS_PER_STEP = 5;
 const CHARACTERS_PER_STEP = 1000;
+/** The client gives these to hooks, and not to Bash. */
+const HOOKS_ONLY = new Set(['CLAUDE_PROJECT_DIR', 'CLAUDE_PLUGIN_ROOT']);
 const QUOTED = new Set(['Literal', 'SingleQuoted', 'DoubleQuoted', 'AnsiCQuoted', 'LocaleString']);
 
 /** Turns words into the text that a program would get. Substitutions are read, in a child shell, as they are met. */
@@ -120,19 +123,23 @@ export class Expander {
     if (name === '@' || name === '*') return this.scope.variable('@')?.join(BREAK);
     if (/^[1-9]\d*$/.test(name)) return this.scope.variable('@')?.concat('')[Number(name) - 1];
     const values = this.scope.variable(name);
-    return index === '@' || index === '*' ? values?.join(BREAK) : values && (values.at(Number(index)) ?? HOLE);
+    if (index === '@' || index === '*') return values?.join(BREAK);
+    const keys = keysOf(values);
+    return values && ((keys ? values[keys.indexOf(index)] : values.at(Number(index))) ?? HOLE);
   }
 
   private parameter(part: ParameterExpansionPart): string {
     const { operation, parameter, prefix } = part;
-    if (prefix || !/^(?:-?\d+|[@*])$/.test(part.index?.text ?? '0')) return this.hole(part);
-    const value = this.lookUp(parameter, part.index?.text);
+    const keys = keysOf(this.scope.variable(parameter));
+    if (keys && prefix === '!' && part.index?.text === '@' && !operation) return keys.join(BREAK);
+    if (prefix || !(keys || /^(?:-?\d+|[@*])$/.test(part.index?.text ?? '0'))) return this.hole(part);
+    const value = this.lookUp(parameter, part.index && this.text(part.index));
     if (!operation) return value ?? HOLE;
     if (operation.type === 'Default') {
       const operand = this.text(operation.operand);
       if (operation.operator.endsWith('?')) return value ?? HOLE;
       if (operation.operator.endsWith('+')) return value === undefined ? HOLE : value && operand;
-      return value || (parameter in process.env ? HOLE : operand);
+      return value || (parameter in process.env && !HOOKS_ONLY.has(parameter) ? HOLE : operand);
     }
     if (value === undefined || (operation.type !== 'Remove' && operation.type !== 'Replace')) return this.hole(part);
     const operand = operation.type === 'Remove' ? operation.operand : operation.pattern;

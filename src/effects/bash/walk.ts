@@ -1,8 +1,12 @@
 import type { Assignment, Command, For, ParsedScript, Pipeline, Redirection, SyntaxNode } from 'unbash';
 import { HOLE } from '../shell/holes.ts';
+import { entriesOf, keyedArray } from '../shell/keyed-arrays.ts';
 import { MOST_CHARACTERS, tooDeep } from '../shell/limits.ts';
 import type { Input, Scope } from '../shell/scope.ts';
 import { Expander } from './expand.ts';
+
+const ENTRY = /^\[(.*?)\]=(.*)$/s;
+const ENTRIES_PER_STEP = 100;
 
 /** Records the effects of a node in the order they would happen, and gives what it prints. */
 export function walk(node: SyntaxNode, scope: Scope, input?: Input): string {
@@ -141,7 +145,14 @@ function restore(scope: Scope, name: string, value: string[] | undefined): void 
   else scope.variables.delete(name);
 }
 
-function assign({ name, value, append, index }: Assignment, scope: Scope): void {
+function assign(assignment: Assignment, scope: Scope): void {
+  const { name, value, append, index } = assignment;
+  const entries = keyedEntries(assignment, scope);
+  if (entries) {
+    scope.line.step(entries.length / ENTRIES_PER_STEP);
+    scope.variables.set(name, keyedArray(entries));
+    return;
+  }
   const expand = expander(scope);
   const before = append ? (scope.variable(name) ?? []) : [];
   const values =
@@ -149,6 +160,21 @@ function assign({ name, value, append, index }: Assignment, scope: Scope): void 
       ? [...before, ...value.elements.flatMap((element) => expand.words(element))]
       : [printed([before[0] ?? '', expand.text(value)])];
   scope.variables.set(name, index ? [HOLE] : values);
+}
+
+/** The entries that an associative array has after this, if that is what it assigns to. */
+function keyedEntries({ name, value, append, index }: Assignment, scope: Scope): [string, string][] | undefined {
+  const expand = expander(scope);
+  const before = append || index ? entriesOf(scope.variable(name)) : [];
+  if (!before) return undefined;
+  if (value.type !== 'ArrayValue')
+    return index && !append ? [...before, [expand.text(index), expand.text(value)]] : undefined;
+  if (!value.elements.every(({ text }) => ENTRY.test(text))) return undefined;
+  const added = value.elements.map((element): [string, string] => {
+    const [, key = HOLE, text = HOLE] = ENTRY.exec(expand.text(element)) ?? [];
+    return [key, text];
+  });
+  return [...before, ...added];
 }
 
 function redirected(

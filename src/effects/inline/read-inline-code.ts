@@ -1,6 +1,7 @@
 import { HOLE } from '../shell/holes.ts';
 import type { Scope } from '../shell/scope.ts';
 import { Code } from './code.ts';
+import { sqliteWrites } from './sqlite-writes.ts';
 
 type Deed = 'write' | 'save' | 'remove' | 'copy' | 'move' | 'folder' | 'open' | 'edit' | 'run' | 'chdir' | 'pack';
 type Values = (expression: string | undefined) => string[];
@@ -60,6 +61,7 @@ export function readInlineCode(source: string, interpreter: string, args: string
     const owner = (called in METHODS ? OWNER : MADE_PATH).exec(before)?.[0];
     if (method && owner && !values(owner)[0]?.startsWith(HOLE)) perform(method, [owner, ...expressions], values, scope);
   }
+  for (const database of sqliteWrites(code)) scope.write(database);
 }
 
 /** A call of a function, in a group named for its deed, or of a method, in the last group. */

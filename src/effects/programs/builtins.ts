@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Call, Table } from '../shell/call.ts';
 import { collapse, HOLE, isShown, items, SOME_FILE } from '../shell/holes.ts';
+import { keyedArray, keysOf } from '../shell/keyed-arrays.ts';
 import { TEMPORARY } from '../shell/line.ts';
 import { nothing } from './actions.ts';
 
@@ -52,10 +53,12 @@ function changeDirectory(call: Call): void {
 }
 
 /** Plain assignments have been made by now; these are the ones in quotes. */
-function declare({ scope, operands }: Call): void {
+function declare(call: Call): void {
+  const { scope, operands } = call;
   for (const word of operands) {
     const [, name, value] = /^(\w+)=(.*)$/s.exec(word) ?? [];
     if (name && value !== undefined) scope.variables.set(name, [value]);
+    else if (call.has('-A') && !keysOf(scope.variable(word))) scope.variables.set(word, keyedArray([]));
   }
 }
 

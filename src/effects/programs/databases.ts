@@ -2,7 +2,8 @@ import type { Call, Table } from '../shell/call.ts';
 import { HOLE } from '../shell/holes.ts';
 import { nothing, runs } from './actions.ts';
 
-const CHANGES_DATA = /(?:^|[;\n])\s*(?:insert|update|delete|create|drop|alter|replace|vacuum|\.import|\.read)\b/i;
+export const CHANGES_DATA =
+  /(?:^|[;\n])\s*(?:insert|update|delete|create|drop|alter|replace|vacuum|\.import|\.read)\b/i;
 const EXPORT = /^(?:\.(?:output|once|backup|save)|\\o|\\copy .* to) +'?(?!std|program)([\w./][^\s';]*)/gim;
 const COPY_TO = /\bcopy\b[^;]{1,2000}?\bto +'([^']+)'/gi;
 
