@@ -89,6 +89,14 @@ export function readBillings(path: string): Billing[] {
   return billings;
 }
 
+/** Every agent type that the client has offered the model, those from its command line included. */
+export function offeredAgents(path: string): string[] {
+  const bytes = ifPresent(() => readFileSync(path)) ?? Buffer.alloc(0);
+  return [...linesWith(bytes, '"type":"agent_listing_delta"')]
+    .flatMap((line) => parseJsonLines<{ attachment?: { addedTypes?: string[] } }>(line.toString()))
+    .flatMap(({ attachment }) => attachment?.addedTypes ?? []);
+}
+
 function* linesWith(bytes: Buffer, mark: string): Generator<Buffer> {
   for (let found = bytes.indexOf(mark); found >= 0; ) {
     const end = bytes.indexOf('\n', found) + 1 || bytes.length;

@@ -1,10 +1,13 @@
 import { lines } from '../base/text.ts';
 import type { HookEvent } from '../client/hook-event.ts';
 import type { HookReply } from '../client/hook-reply.ts';
+import { offeredAgents } from '../client/transcript.ts';
+import { AGENT_PREFIX } from '../config/agent-settings.ts';
 import { briefing } from '../delegation/briefing.ts';
 import { fulfilForced } from '../delegation/forced.ts';
 import { endDelegation } from '../delegation/lifecycle.ts';
 import { propose } from '../delegation/propose.ts';
+import { isOwnAgent } from '../delegation/roles.ts';
 import { setOthersAside } from '../evidence/baseline.ts';
 import { toolHint } from '../inventory/hints.ts';
 import { sandboxHint } from '../operations/sandbox-hint.ts';
@@ -54,9 +57,19 @@ export async function delegate(event: HookEvent, outside: WorkflowSituation): Pr
     ...reply,
     input: {
       ...input,
+      ...(lacksPrefix(event) && { subagent_type: AGENT_PREFIX + delegation.agent }),
       prompt: text,
       ...(delegation.model && { model: delegation.model }),
     },
     context: lines(reply.context, lowered.length > 0 && `For ${delegation.id}: ${lowered.join('; ')}.`),
   };
+}
+
+/** The call names one of the plugin's agents by its bare name, and the session has no other agent that it could mean. */
+function lacksPrefix({ tool_input: input, transcript_path: transcript }: HookEvent): boolean {
+  const name = String(input.subagent_type);
+  if (!isOwnAgent(name)) return false;
+  const offered = offeredAgents(transcript).map((type) => type.toLowerCase());
+  const meant = offered.filter((type) => type === name || type.endsWith(`:${name}`));
+  return meant.length > 0 && meant.every((type) => type === AGENT_PREFIX + name);
 }
