@@ -8,13 +8,17 @@ import { viewOfWorkflow } from './view.ts';
 
 // The resident child's answers. It reads the state and the settings afresh each time, as the executable does.
 
+const GIT_FAILED = /"(permissionDecisionReason|systemMessage)":"\[git\.failed\]/;
+
 function liveWorkflow(sessionId: string): Workflow | undefined {
   const workflow = enforcedWorkflow(sessionId);
   return workflow && loadConfig(workflow.project).live ? workflow : undefined;
 }
 
 export async function answerLauncher(sessionId: string, input: string): Promise<string | undefined> {
-  return liveWorkflow(sessionId) && answerHook(input);
+  const output = liveWorkflow(sessionId) && (await answerHook(input));
+  // The client ends a child together with the git that it waits for, as when a snapshot outlasts the mod's patience.
+  return output && GIT_FAILED.test(output) ? undefined : output;
 }
 
 export function answerMod(sessionId: string, request: Request): Answer {

@@ -55,6 +55,21 @@ test('a child that stops answering is replaced, and the waiting call is judged w
   await vi.waitUntil(() => !isAlive(children()[0]), { timeout: 20_000 });
 });
 
+test('a snapshot that outlasts the patience for the child is taken by the executable', async () => {
+  const { box } = watched();
+  const stall = join(box.root, 'stall');
+  const git = `case $* in *write-tree*) rm '${stall}' 2>/dev/null && sleep 60 ;; esac; exec '${box.sh('command -v git')}' "$@"`;
+  writeFiles(box.root, { 'bin/git': `#!/bin/sh\n${git}\n` });
+  chmodSync(join(box.root, 'bin/git'), 0o755);
+  const delegate = () => {
+    box.write({ 'README.md': 'changed', [stall]: '' });
+    return agent('implementer', 'Write-zone: src/a.ts\n[[writer]]');
+  };
+  const run = await runClient(box, { scripts: { main: [NEXT, delegate], writer: [] }, prompt: START });
+  expect([errors(run), box.read(stall)]).toEqual([[false, false], undefined]);
+  expect(run.model.seen()).toContain('implementer d1 finished');
+});
+
 test('an idle session starts no child, and no Node for its calls', async () => {
   const { box, children, judged } = watched();
   const run = await runClient(box, { scripts: { main: [bash('ls'), write(`${box.repo}/a.txt`)] } });
