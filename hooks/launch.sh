@@ -2,6 +2,8 @@
 # Starts Node only for an event that can matter. Exit 2 blocks, so it is used on purpose and nowhere else.
 # Every tool call pays for this script: the client's own shell sources it, and the common paths use built-ins alone.
 # Its arguments are the kind of event, the plugin's folder, and `long` where the input tends to be.
+# With CLAUDE_CODE_SHELL_PREFIX that shell is the person's wrapper, which may be zsh or have options set.
+set +eu
 kind=$1
 root=${2:-${0%/*}/..}
 state=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/agent-swarm/.state

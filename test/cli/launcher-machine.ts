@@ -8,8 +8,8 @@ import { PLUGIN_ROOT, Sandbox, writeFiles } from '../harness/sandbox.ts';
 
 export const SESSION = 'one';
 const which = (program) => execFileSync('sh', ['-c', `command -v ${program} || true`], { encoding: 'utf8' }).trim();
-/** Each runs under the name `sh`, as the client starts it. */
-export const SHELLS = ['sh', 'bash', 'busybox'].filter(which);
+/** Each runs under the name `sh`, as the client starts it, but for zsh, which a person's wrapper would start. */
+export const SHELLS = ['sh', 'bash', 'busybox', 'zsh'].filter(which);
 export const tool = ({ name, input }) => ({ hook_event_name: 'PreToolUse', tool_name: name, tool_input: input });
 
 const { hooks } = JSON.parse(readFileSync(join(PLUGIN_ROOT, 'hooks/hooks.json'), 'utf8'));
@@ -23,6 +23,7 @@ export function machine({
   shell = 'sh',
   root = PLUGIN_ROOT,
   more = [],
+  shellOptions = [],
 } = {}) {
   const box = new Sandbox();
   const path = join(box.root, 'path');
@@ -44,7 +45,11 @@ export function machine({
     const client = { CLAUDE_PLUGIN_ROOT: root, CLAUDE_CODE_SESSION_ID: SESSION, CLAUDE_PID: pid };
     const env = { PATH: path, HOME: box.home, ...client, ...more };
     const command = COMMANDS.find((each) => each.startsWith(`set -- ${kind} `));
-    const child = spawn(program, ['-c', command], { argv0: 'sh', cwd: box.repo, env });
+    const child = spawn(program, [...shellOptions, '-c', command], {
+      argv0: shell === 'zsh' ? shell : 'sh',
+      cwd: box.repo,
+      env,
+    });
     signal?.addEventListener('abort', () => child.kill('SIGKILL'));
     const input = JSON.stringify({ session_id: SESSION, cwd: box.repo, transcript_path: '/git/swarm.jsonl', ...event });
     child.stdin.on('error', () => {})[holdOpen ? 'write' : 'end'](input + ending);

@@ -101,6 +101,13 @@ test.concurrent.each([
   expect((await launch('tool', tool(write('src/a.ts', 'x'.repeat(2_000_000))))).stdout).toContain('"deny"');
 });
 
+test.each(SHELLS)('under %s, a wrapper that sets strict options changes no verdict', async (shell) => {
+  const { launch } = machine({ active: true, shell, shellOptions: ['-eu'] });
+  expect((await launch('tool', tool(write('src/a.ts')))).stdout).toContain('"deny"');
+  expect((await launch('shell', tool(bash('sw"ar"m approve')))).stdout).toContain('"deny"');
+  expect(await launch('shell', tool(bash('true')))).toEqual({ code: 0, stdout: '', stderr: '' });
+});
+
 test('from a client that the mod vouches for, one line is read with no wait for more', async () => {
   const { box, launch } = machine({ active: true });
   rmSync(join(box.root, 'path/cat'));
