@@ -20,6 +20,8 @@ async function serve(sessionId: string): Promise<void> {
   rememberChecks();
   const desk = openDesk(sessionId);
   for await (const line of requests) {
+    // The mod starts another child, with a new desk.
+    if (desk?.isLost) break;
     writeOut(`${JSON.stringify(answerMod(sessionId, JSON.parse(line)))}\n`);
     void desk?.look();
   }

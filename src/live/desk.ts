@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { constants, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { constants, existsSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setImmediate as otherWork } from 'node:timers/promises';
@@ -57,6 +57,11 @@ export class Desk {
       clear(basename(bells));
       throw error;
     }
+  }
+
+  /** Whether a clean-up has taken its folder or its pipes. A launcher whose event went with them would wait for ever. */
+  get isLost(): boolean {
+    return !existsSync(this.#folder) || !existsSync(join(tmpdir(), basename(this.#folder), '0'));
   }
 
   /** Serves whoever waits. Signals that come together count as one, so it goes by the files. */

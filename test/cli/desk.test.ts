@@ -108,6 +108,23 @@ test('a child that is replaced while it is busy still answers its own launchers,
   expect(await say(forbidden('last'))).toContain('src/last.ts');
 });
 
+test.each([
+  ['its desk', ({ state }) => join(state, 'desks')],
+  ['its pipes', ({ box, bells }) => join(box.root, bells()[0])],
+])('a child that loses %s makes way for a new one, and no launcher waits on', async (_, folder) => {
+  const setup = await served();
+  const { say, child, waiting, untilWaiting } = setup;
+  child.kill('SIGSTOP');
+  const reply = say(forbidden('a'));
+  await untilWaiting(1);
+  await vi.waitUntil(() => statSync(waiting()[0]).size > 0);
+  rmSync(folder(setup), { recursive: true });
+  child.kill('SIGCONT');
+  child.stdin.write('{"kind":"ping"}\n');
+  await vi.waitUntil(() => child.exitCode !== null, { timeout: 20_000 });
+  expect(await reply).toMatch(/"deny"|executable/);
+});
+
 test('the child declines a nested client, broken input, and any call once `live` is off', async () => {
   const { say, box } = await served();
   expect(await say(forbidden('a'), { pid: '8' })).toBe(EXECUTABLE);
