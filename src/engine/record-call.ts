@@ -9,7 +9,7 @@ import { LOOKUPS, lookupCounter, lookupsIn } from '../rules/read-limits.ts';
 import { projectWrites, type Situation, type Verdict, type WorkflowSituation } from '../rules/situation.ts';
 import { raiseCounter, readCounter } from '../state/counters.ts';
 import { logEvent } from '../state/event-log.ts';
-import { noteFirstWrites } from '../state/first-writes.ts';
+import { noteFirstWrites, notYetWritten } from '../state/first-writes.ts';
 import { addToLedger } from '../state/ledger.ts';
 import { delegationById } from '../state/queries.ts';
 import { changeScene } from '../workflow/scene.ts';
@@ -59,7 +59,12 @@ async function noteEffects(situation: WorkflowSituation): Promise<void> {
   const writes = projectWrites(situation);
   const named = writes.filter(({ effect, root }) => effect.extent === 'named' && root === workflow.project);
   const paths = named.map(({ path }) => path);
-  if (actor.delegation) await spareHandEdits(workflow, actor.delegation, noteFirstWrites(workflow.id, by, paths));
+  if (actor.delegation) {
+    const first = notYetWritten(workflow.id, by, paths);
+    // Should this fail, the call is refused, and its next try must still count as the first.
+    await spareHandEdits(workflow, actor.delegation, first);
+    noteFirstWrites(workflow.id, by, first);
+  }
   addToLedger(workflow.id, { kind: 'wrote', by, paths });
   if (workflow.status !== 'active') return;
   const unseen =

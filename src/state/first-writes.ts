@@ -9,11 +9,13 @@ export function writtenBy(workflowId: string, by: string): string[] {
   return readJsonLines<{ paths: string[] }>(fileOf(workflowId, by)).flatMap((entry) => entry.paths);
 }
 
-/** Notes paths as written by an actor, and gives those that are new. Unlike the ledger, it does not grow with each edit. */
-export function noteFirstWrites(workflowId: string, by: string, paths: string[]): string[] {
+export function notYetWritten(workflowId: string, by: string, paths: string[]): string[] {
   if (paths.length === 0) return [];
   const known = new Set(writtenBy(workflowId, by));
-  const fresh = paths.filter((path) => !known.has(path));
-  if (fresh.length > 0) appendJsonLine(fileOf(workflowId, by), { paths: fresh });
-  return fresh;
+  return paths.filter((path) => !known.has(path));
+}
+
+/** Notes paths that an actor has begun to write. Unlike the ledger, this does not grow with each edit. */
+export function noteFirstWrites(workflowId: string, by: string, paths: string[]): void {
+  if (paths.length > 0) appendJsonLine(fileOf(workflowId, by), { paths });
 }
