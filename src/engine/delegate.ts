@@ -8,7 +8,7 @@ import { fulfilForced } from '../delegation/forced.ts';
 import { endDelegation } from '../delegation/lifecycle.ts';
 import { propose } from '../delegation/propose.ts';
 import { isOwnAgent } from '../delegation/roles.ts';
-import { setOthersAside } from '../evidence/baseline.ts';
+import { noteConflicts, setOthersAside } from '../evidence/baseline.ts';
 import { toolHint } from '../inventory/hints.ts';
 import { sandboxHint } from '../operations/sandbox-hint.ts';
 import { QUEUE_MS } from '../rules/delegations.ts';
@@ -40,7 +40,10 @@ export async function delegate(event: HookEvent, outside: WorkflowSituation): Pr
       if (judgement.verdict.rule === 'limit.agents') workflow.queue.push({ description, priority, at: Date.now() });
       return { situation, judgement };
     }
-    if (zone.length > 0) setOthersAside(workflow, evidence);
+    if (zone.length > 0) {
+      setOthersAside(workflow, evidence);
+      noteConflicts(workflow, evidence, id);
+    }
     if (zone.length > 0 || agent === 'reviewer') delegation.before = evidence.tree();
     const hints = lines(toolHint(event.project_dir, agent), agent === 'reviewer' && sandboxHint(event.project_dir));
     const text = briefing({ ...scene, ...proposal, toolHint: hints });

@@ -19,6 +19,13 @@ export function setOthersAside(workflow: Workflow, evidence: Evidence): void {
   workflow.baseline.head = evidence.head();
 }
 
+/** What a writer's first snapshot holds in a conflicted file is git's markers, which only that merge has a use for. */
+export function noteConflicts(workflow: Workflow, evidence: Evidence, id: string): void {
+  if (!operationInProgress(workflow.project)) return;
+  const paths = evidence.dirty().flatMap(({ path, conflicted }) => (conflicted ? path : []));
+  addToLedger(workflow.id, { kind: 'resolving', id, paths });
+}
+
 /** Closes an audit: commands that have run so far are blamed for no later change. A stray keeps it open. */
 export function settleAudit(workflow: Workflow, evidence: Evidence): void {
   setOthersAside(workflow, evidence);

@@ -109,12 +109,11 @@ function uncommittedPaths({ project, start_head }: Workflow, { audit, ledger, di
   const changed = audit().changes.map(({ path }) => path);
   const ours = new Set([...changed, ...pathsOf(ledger(), 'kept')]);
   const holdingOurs = new Set(changed.flatMap(foldersAbove));
-  const [personal, adopted] = [pathsOf(ledger(), 'personal'), pathsOf(ledger(), 'adopted')];
+  const adopted = pathsOf(ledger(), 'adopted');
   const written = seenWritten(ledger());
   const committed = lazy(() => committedPaths(project, start_head, head()));
-  // A file that was undone after its commit matches the baseline again, but HEAD still has the change.
-  const isUndone = (path: string): boolean =>
-    (written(path) || adopted.has(path)) && !personal.has(path) && committed().has(path);
+  // A file that was undone after its commit is no change any more, whoever edits it next, but HEAD still has the work.
+  const isUndone = (path: string): boolean => (written(path) || adopted.has(path)) && committed().has(path);
   return dirty()
     .filter(({ path, untracked }) => ours.has(path) || (holdingOurs.has(path) && !untracked) || isUndone(path))
     .map(({ path }) => path);

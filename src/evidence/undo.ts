@@ -1,5 +1,6 @@
 import { refuse } from '../base/refusal.ts';
 import { lines, listed, oneLine } from '../base/text.ts';
+import { operationInProgress } from '../git/repository.ts';
 import { addToLedger, type Ledger, seenWritten } from '../state/ledger.ts';
 import { family } from '../state/queries.ts';
 import type { Delegation, Workflow } from '../state/schema.ts';
@@ -36,11 +37,13 @@ export function undoDelegations(workflow: Workflow, evidence: Evidence, delegati
       const { before, after } = delegation;
       const shared = writtenAlongside(workflow, evidence.ledger(), delegation, delegations);
       const handEdited = editedBeforeItEnded(workflow, evidence.ledger(), delegation);
+      const resolved = finishedConflicts(workflow, evidence.ledger(), delegation);
       const paths: string[] = [];
       for (const { path, attributed } of delegationChanges(workflow, delegation)) {
         if (!attributed) left.set(path, UNSEEN);
         else if (shared(path)) left.set(path, 'another agent wrote it too');
         else if (handEdited(path)) left.set(path, CHANGED_SINCE);
+        else if (resolved.includes(path)) left.set(path, 'that would bring back the markers of a finished conflict');
         else paths.push(path);
       }
       return before && after ? [{ before, after, paths }] : [];
@@ -125,6 +128,11 @@ function beforeEarlierTry({ snapshots, tree, ledger }: Evidence, id: string): st
   const notReached = snapshots.changedPaths(earlier.after, tree());
   const reached = [...snapshots.changedPaths(earlier.before, earlier.after)].filter((path) => !notReached.has(path));
   return snapshots.overlay(tree(), earlier.before, reached);
+}
+
+function finishedConflicts({ project }: Workflow, ledger: Ledger, { id }: Delegation): string[] {
+  const paths = ledger.flatMap((entry) => (entry.kind === 'resolving' && entry.id === id ? entry.paths : []));
+  return paths.length > 0 && operationInProgress(project) ? [] : paths;
 }
 
 /** A test for paths, such as a lockfile, that an agent whose work stays wrote while this one ran. */

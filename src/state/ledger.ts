@@ -29,6 +29,8 @@ export type LedgerEntry =
   | { kind: 'rewritten'; paths: string[]; tree: string }
   /** Undo `id` is about to take the files from one tree to the other. If the state lacks it, it was cut short. */
   | { kind: 'undoing'; id: string; before: string; after: string }
+  /** Delegation `id` began with these paths in conflict. */
+  | { kind: 'resolving'; id: string; paths: string[] }
   /** The worktree of delegation `id` is about to be merged into this tree. */
   | { kind: 'merging'; id: string; tree: string }
   /** The workflow reached done with this tree. */

@@ -79,3 +79,17 @@ test("finishing a merge does not sweep in the person's files", async () => {
   await conflict(driver, 'merge');
   expect((await driver.call(bash('git add -A && git commit --no-edit'))).text).toMatch(/git\.sweep.*notes\.txt/);
 });
+
+test.each([
+  ['brings the markers back while the merge is open', 'true', /^<{7} /],
+  ['leaves the file once the merge is over', 'git commit -qam merged', /^both\n$/],
+])('undoing the resolution of a conflict %s', async (_, meanwhile, content) => {
+  const driver = diverged();
+  driver.box.sh('echo ours >src/app.ts && git commit -qam ours');
+  await driver.toImplement();
+  await conflict(driver, 'merge');
+  await driver.implement({ 'src/app.ts': 'both\n' });
+  driver.box.sh(meanwhile);
+  await driver.swarm('undo d1');
+  expect(driver.box.read('src/app.ts')).toMatch(content);
+});

@@ -136,3 +136,17 @@ test("work in a submodule is committed there and then here, without the person's
   expect(lastCommitFiles(driver.box)).toEqual(['b.txt', 'lib']);
   expect(driver.box.sh('git -C lib status --porcelain')).toBe('M README.md');
 });
+
+test('work that was committed, undone and then edited by the person is not pushed as if it had passed', async () => {
+  const driver = await inGit(':', { 'src/app.ts': 'agent\n', 'src/b.ts': 'agent\n' });
+  await follow(driver);
+  await driver.swarm('undo');
+  driver.box.write({ 'src/app.ts': 'mine\n' });
+  await driver.swarm('phase debug');
+  await driver.implement({ 'src/b.ts': 'again\n' }, 'debugger');
+  await toGit(driver);
+  await run(driver, 'git add src/b.ts && git commit -m again');
+  await driver.type('approve');
+  expect((await driver.call(bash('git push origin main'))).text).toMatch(/^\[push\.uncommitted\].*src\/app\.ts/);
+  expect((await driver.call(bash('git commit -am mine'))).rule).toBe('git.mixed');
+});
