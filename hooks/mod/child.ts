@@ -43,9 +43,11 @@ export function isWanted(): boolean {
 export async function glance($: Host): Promise<void> {
   const session = await $.session.id();
   wanted = (await seemsLive($, session)) ? session : undefined;
-  const busy = askedAt !== undefined;
-  if (busy ? Date.now() - (askedAt ?? 0) > PATIENCE_MS : child && child.session !== wanted) await stop($);
-  if (busy) return;
+  if (askedAt !== undefined) {
+    if (Date.now() - askedAt > PATIENCE_MS) await stop($);
+    return;
+  }
+  if (child && child.session !== wanted) await stop($);
   const starting = !child;
   const answer = ask($, { kind: 'ping' });
   if (starting) await answer;

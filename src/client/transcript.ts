@@ -80,9 +80,8 @@ export function readRows(path: string, from: number, mark = '"message"'): { rows
 
 /** A whole transcript may not fit in one string. Tool results are most of its bytes, and are never decoded. */
 export function readBillings(path: string): Billing[] {
-  const bytes = ifPresent(() => readFileSync(path)) ?? Buffer.alloc(0);
   const billings: Billing[] = [];
-  for (const line of linesWith(bytes, '"message"')) {
+  for (const line of linesInFile(path, '"message"')) {
     const isResult = line.includes('"type":"tool_result"') && !line.includes('"type":"assistant"');
     if (!isResult) billings.push(...parseJsonLines<Line>(line.toString()).flatMap(toBilling));
   }
@@ -91,10 +90,13 @@ export function readBillings(path: string): Billing[] {
 
 /** Every agent type that the client has offered the model, those from its command line included. */
 export function offeredAgents(path: string): string[] {
-  const bytes = ifPresent(() => readFileSync(path)) ?? Buffer.alloc(0);
-  return [...linesWith(bytes, '"type":"agent_listing_delta"')]
+  return [...linesInFile(path, '"type":"agent_listing_delta"')]
     .flatMap((line) => parseJsonLines<{ attachment?: { addedTypes?: string[] } }>(line.toString()))
     .flatMap(({ attachment }) => attachment?.addedTypes ?? []);
+}
+
+function linesInFile(path: string, mark: string): Generator<Buffer> {
+  return linesWith(ifPresent(() => readFileSync(path)) ?? Buffer.alloc(0), mark);
 }
 
 function* linesWith(bytes: Buffer, mark: string): Generator<Buffer> {

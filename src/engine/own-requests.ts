@@ -1,6 +1,6 @@
 import { Refusal } from '../base/refusal.ts';
 import type { HookEvent } from '../client/hook-event.ts';
-import type { Effect } from '../effects/effect.ts';
+import type { OwnEffect } from '../effects/effect.ts';
 import { TOOLS } from '../mcp/tools.ts';
 import { workflowToolArguments } from '../mcp/workflow-tool.ts';
 import type { AnyOperation } from '../operations/catalog.ts';
@@ -12,9 +12,8 @@ import type { Request } from '../rules/situation.ts';
 const HARMLESS: Request = { name: 'help', access: 'read', bookkeeping: true, runsGates: false, otherSession: false };
 
 /** The operations behind a call's `swarm` commands, read by the very parser that the CLI will use. */
-export function requestsInLine(effects: Effect[], sessionId: string): Promise<Request[]> {
-  const lines = effects.flatMap((effect) => (effect.kind === 'own' && effect.program === 'swarm' ? [effect.args] : []));
-  return Promise.all(lines.map((args) => fromArguments(args, sessionId)));
+export function requestsInLine(commands: OwnEffect['args'][], sessionId: string): Promise<Request[]> {
+  return Promise.all(commands.map((args) => fromArguments(args, sessionId)));
 }
 
 /** The operation behind one of the plugin's MCP tools. */

@@ -3,7 +3,9 @@ import { type HookEvent, isAgentTool } from '../client/hook-event.ts';
 import { loadConfig } from '../config/load-config.ts';
 import type { Reading } from '../effects/effect.ts';
 import { readCall } from '../effects/read-call.ts';
+import { OWN_SERVER } from '../effects/read-mcp-tool.ts';
 import { entryKind } from '../effects/resolve-path.ts';
+import { swarmCommands } from '../effects/swarm-commands.ts';
 import * as repository from '../git/repository.ts';
 import { tryGit } from '../git/run-git.ts';
 import type { Actor, Request, Situation, Surroundings } from '../rules/situation.ts';
@@ -14,13 +16,11 @@ import { projectRoot } from '../workflow/project-root.ts';
 import type { Scene } from '../workflow/scene.ts';
 import { locator } from '../zones/locate.ts';
 
-const OWN_TOOL_PREFIX = 'mcp__plugin_agent-swarm_swarm__';
-
 export type Understanding = Reading & { requests: Request[] };
 
 /** The name of the plugin's MCP tool that a call is for. */
 export function ownTool({ tool_name }: HookEvent): string | undefined {
-  return tool_name.startsWith(OWN_TOOL_PREFIX) ? tool_name.slice(OWN_TOOL_PREFIX.length) : undefined;
+  return tool_name.startsWith(OWN_SERVER) ? tool_name.slice(OWN_SERVER.length) : undefined;
 }
 
 /** What a call would do, whoever makes it and whatever the state. */
@@ -33,10 +33,10 @@ export async function understand(event: HookEvent): Promise<Understanding> {
     return { effects: [], plain: 'swarm', requests: [await requestOfTool(own, event)] };
   }
   const reading = await readCall({ tool, input, cwd, projectDir });
-  if (!reading.effects.some((effect) => effect.kind === 'own' && effect.program === 'swarm'))
-    return { ...reading, requests: [] };
+  const commands = swarmCommands(reading.effects);
+  if (commands.length === 0) return { ...reading, requests: [] };
   const { requestsInLine } = await import('./own-requests.ts');
-  return { ...reading, requests: await requestsInLine(reading.effects, event.session_id) };
+  return { ...reading, requests: await requestsInLine(commands, event.session_id) };
 }
 
 export function situate<S extends Scene | undefined>(

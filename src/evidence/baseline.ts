@@ -1,4 +1,4 @@
-import { findCheckout, operationInProgress } from '../git/repository.ts';
+import { conflictedPaths, findCheckout, operationInProgress } from '../git/repository.ts';
 import { addToLedger, pathsOf } from '../state/ledger.ts';
 import type { Workflow } from '../state/schema.ts';
 import type { Evidence } from './inspect.ts';
@@ -22,8 +22,7 @@ export function setOthersAside(workflow: Workflow, evidence: Evidence): void {
 /** What a writer's first snapshot holds in a conflicted file is git's markers, which only that merge has a use for. */
 export function noteConflicts(workflow: Workflow, evidence: Evidence, id: string): void {
   if (!operationInProgress(workflow.project)) return;
-  const paths = evidence.dirty().flatMap(({ path, conflicted }) => (conflicted ? path : []));
-  addToLedger(workflow.id, { kind: 'resolving', id, paths });
+  addToLedger(workflow.id, { kind: 'resolving', id, paths: conflictedPaths(evidence.dirty()) });
 }
 
 /** Closes an audit: commands that have run so far are blamed for no later change. A stray keeps it open. */

@@ -123,6 +123,10 @@ export function dirtyFiles(dir: string, pathspecs: readonly string[] = []): Dirt
   return [...files.values()];
 }
 
+export function conflictedPaths(files: readonly DirtyFile[]): string[] {
+  return files.flatMap(({ path, conflicted }) => (conflicted ? path : []));
+}
+
 /** The paths that differ between two commits. With no commit to start from, all that the second holds. */
 export function committedPaths(dir: string, from: string | undefined, to: string | undefined): Set<string> {
   if (!to || from === to) return new Set();

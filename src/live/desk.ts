@@ -2,15 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { constants, existsSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { setImmediate as otherWork } from 'node:timers/promises';
+import { setImmediate as otherWork, setTimeout as sleep } from 'node:timers/promises';
 import { listFolder, makeFolder, readText, replaceFile } from '../base/files.ts';
 import { stateDir } from '../base/home.ts';
 import { isRunning } from '../base/is-running.ts';
 import { sessionDir } from '../state/paths.ts';
 
-// Where hooks/launch/ask-child.sh hands an event to the resident child, with shell built-ins alone. It takes a free slot by making
-// its file, writes its process id and the event there, and signals. It then sleeps on the slot's named pipe until the
-// receipt is there. Only the child holds that pipe open, so its death wakes the launcher too.
+// Where hooks/launch/ask-child.sh hands an event to the resident child, with shell built-ins alone. It takes a free
+// slot by making its file, writes its process id and the event there, and signals. It then sleeps on the slot's named
+// pipe until the receipt is there. Only the child holds that pipe open, so its death wakes the launcher too.
 // The pipes carry no content, and lie in the temporary folder, where no backup of the home trips over them.
 
 const SLOTS = 32;
@@ -84,7 +84,7 @@ export class Desk {
     this.#isOpen = false;
     await Promise.allSettled(this.#serving);
     const deadline = Date.now() + 10 * LEAVING_MS;
-    while (this.#taken.size > 0 && Date.now() < deadline) await new Promise((resume) => setTimeout(resume, 5));
+    while (this.#taken.size > 0 && Date.now() < deadline) await sleep(5);
     if (readText(this.#sign)?.startsWith(`${process.pid} `)) rmSync(this.#sign, { force: true });
     clear(basename(this.#folder));
   }

@@ -6,6 +6,7 @@ import { tokensOf } from '../delegation/meter.ts';
 import { ANY_PHASE_AGENTS, isOwnAgent, roleOf } from '../delegation/roles.ts';
 import { stepObjection } from '../delegation/steps.ts';
 import { currentReview, gatesObjection, reviewObjection } from '../evidence/sign-off.ts';
+import { conflictedPaths } from '../git/repository.ts';
 import { delegationById, isLive, nameOf } from '../state/queries.ts';
 import type { Delegation } from '../state/schema.ts';
 import { awaitPerson, type Hold } from '../workflow/approvals.ts';
@@ -47,7 +48,7 @@ export function delegations(situation: Call): Verdict | undefined {
 
 function resolvesConflicts({ scene, around }: Call, { zone }: Delegation): boolean {
   if (zone.length === 0 || !around.repository.operationInProgress(scene.workflow.project)) return false;
-  const paths = scene.evidence.dirty().flatMap(({ path, conflicted }) => (conflicted ? path : []));
+  const paths = conflictedPaths(scene.evidence.dirty());
   const names = new Set([...paths, ...paths.map(zoneEntry)]);
   return zone.every((glob) => names.has(glob));
 }

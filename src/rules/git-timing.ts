@@ -1,5 +1,6 @@
 import { shownPath } from '../base/text.ts';
 import type { GitEffect } from '../effects/effect.ts';
+import { swarmCommands } from '../effects/swarm-commands.ts';
 import type { Hold } from '../workflow/approvals.ts';
 import type { WorkflowSituation } from './situation.ts';
 
@@ -26,7 +27,7 @@ export function afterChanges({ effects, requests, around }: WorkflowSituation, e
   const harmless = publishes ? ['stage', 'push', 'publish'] : ['stage', 'commit', 'local', 'rewind'];
   const before = effects.slice(0, effects.indexOf(effect));
   // There is a request for each `swarm` command, in order. One that steers may undo, merge, format or leave the phase.
-  const asked = requests.slice(0, before.filter((one) => one.kind === 'own' && one.program === 'swarm').length);
+  const asked = requests.slice(0, swarmCommands(before).length);
   const changes = before.some((earlier) => {
     if (earlier.kind === 'git' && earlier.action === 'destructive') return earlier.harm === 'loses-work';
     if (earlier.kind === 'git') return !harmless.includes(earlier.action);

@@ -4,7 +4,7 @@ import { comesBefore, isWritingPhase, type Phase } from '../config/phases.ts';
 import { acceptanceObjection, writersObjection } from '../delegation/acceptance.ts';
 import { wideningStep } from '../evidence/audit.ts';
 import { requiredGates, signOffObjection } from '../evidence/sign-off.ts';
-import { dirtyFiles, isPushed, operationInProgress, pushRemote } from '../git/repository.ts';
+import { conflictedPaths, dirtyFiles, isPushed, operationInProgress, pushRemote } from '../git/repository.ts';
 import type { Workflow } from '../state/schema.ts';
 import { zoneEntry } from '../zones/parse-zone.ts';
 import { awaitPerson, type Hold } from './approvals.ts';
@@ -102,7 +102,7 @@ export function auditObjection({ workflow, config, evidence }: Scene): Objection
 export function unfinishedMerge({ project }: Workflow): Objection | undefined {
   const operation = operationInProgress(project);
   if (!operation) return undefined;
-  const conflicted = dirtyFiles(project).flatMap(({ path, conflicted }) => (conflicted ? path : []));
+  const conflicted = conflictedPaths(dirtyFiles(project));
   const zone = conflicted.slice(0, 20).map(zoneEntry).join(', ');
   const resolve = `Have agent-swarm:implementer resolve the conflicts, with \`Write-zone: ${zone}\`, then \`git add\` them and run`;
   return {

@@ -5,6 +5,7 @@ import { runGit } from '../../git/run-git.ts';
 import { foldersAbove, workTreeOptions } from '../../git/work-tree.ts';
 import { type Examined, examine } from './raw-files.ts';
 import type { Store } from './store.ts';
+import type { Change } from './trees.ts';
 
 // A change of the ignore rules takes files out of the snapshots, or brings them in, and touches none of them.
 
@@ -14,6 +15,13 @@ const LIST_IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-stan
 export function ignoredOnDisk(dir: string, paths: readonly string[]): Set<string> {
   const present = filesAmong(dir, paths).map(({ path }) => Buffer.from(path, 'latin1').toString());
   return present.length > 0 ? ignoredPaths(dir, present) : new Set();
+}
+
+/** The changes, less the deletions of files that have only become ignored. */
+export function withoutIgnored<T extends Pick<Change, 'path' | 'status'>>(root: string, changes: T[]): T[] {
+  const deleted = changes.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+  const ignored = ignoredOnDisk(root, deleted);
+  return changes.filter(({ path }) => !ignored.has(path));
 }
 
 /** Records which files and folders are ignored now, without looking inside those folders. */

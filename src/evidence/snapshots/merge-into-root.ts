@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ignoredOnDisk } from './ignored-files.ts';
+import { withoutIgnored } from './ignored-files.ts';
 import { convertedPaths, lineEndingOf, withLineEnding } from './line-endings.ts';
 import type { Store } from './store.ts';
 import { entryChanges, MODES, readVersions, type Version } from './trees.ts';
@@ -22,10 +22,7 @@ export function mergeIntoRoot(
   theirTree: string,
   beforeWriting?: () => void,
 ): MergeResult {
-  const all = entryChanges(store, baseTree, theirTree);
-  const deleted = all.filter(({ after }) => after.mode === MODES.absent).map(({ path }) => path);
-  const spared = ignoredOnDisk(root, deleted);
-  const changes = all.filter(({ path }) => !spared.has(path));
+  const changes = withoutIgnored(root, entryChanges(store, baseTree, theirTree));
   const versions = readVersions(
     store,
     changes.flatMap(({ before, after }) => [before, after]),

@@ -2,12 +2,12 @@ import { digest } from '../../base/digest.ts';
 import { realPath } from '../../base/files.ts';
 import { stateDir } from '../../base/home.ts';
 import { lazy } from '../../base/lazy.ts';
-import { ignoredOnDisk, ignoredWhenNoted, noteIgnored } from './ignored-files.ts';
+import { ignoredOnDisk, ignoredWhenNoted, noteIgnored, withoutIgnored } from './ignored-files.ts';
 import { type MergeResult, mergeIntoRoot } from './merge-into-root.ts';
 import { restorePaths } from './restore-paths.ts';
 import { Store } from './store.ts';
 import { takeSnapshot } from './take-snapshot.ts';
-import { type Change, diffTrees, entryChanges, MODES, overlayTree, patchTrees, readPaths } from './trees.ts';
+import { type Change, diffTrees, entryChanges, overlayTree, patchTrees, readPaths } from './trees.ts';
 
 export type { Change };
 
@@ -41,11 +41,6 @@ export function snapshotsOf(project: string, workflowId: string): Snapshots {
   // Naming the store loads `node:crypto`, and most calls never look at a snapshot.
   const store = lazy(() => new Store(stateDir('snapshots', digest(root())), workflowId));
   const wasIgnored = lazy(() => ignoredWhenNoted(store(), root()));
-  const withoutIgnored = <T extends { path: string }>(changes: T[], isDeleted: (change: T) => boolean): T[] => {
-    const deleted = changes.filter(isDeleted).map(({ path }) => path);
-    const ignored = ignoredOnDisk(root(), deleted);
-    return changes.filter(({ path }) => !ignored.has(path));
-  };
   return {
     take: (dir = project) => takeSnapshot(store(), dir),
     takeBaseline() {
@@ -55,11 +50,9 @@ export function snapshotsOf(project: string, workflowId: string): Snapshots {
     },
     wasIgnored: (path) => wasIgnored()(path),
     ignoredNow: (paths, dir = root()) => ignoredOnDisk(dir, paths),
-    diff: (from, to) => withoutIgnored(diffTrees(store(), from, to), ({ status }) => status === 'deleted'),
-    changedPaths(from, to) {
-      const changes = withoutIgnored(entryChanges(store(), from, to), ({ after }) => after.mode === MODES.absent);
-      return new Set(changes.map(({ path }) => path));
-    },
+    diff: (from, to) => withoutIgnored(root(), diffTrees(store(), from, to)),
+    changedPaths: (from, to) =>
+      new Set(withoutIgnored(root(), entryChanges(store(), from, to)).map(({ path }) => path)),
     patch: (from, to, paths) => patchTrees(store(), from, to, paths),
     read: (tree, paths) => readPaths(store(), tree, paths).map((version) => version?.content),
     overlay: (base, source, paths) => overlayTree(store(), base, source, paths),

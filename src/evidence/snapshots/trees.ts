@@ -28,6 +28,7 @@ export interface Version {
 export interface EntryChange {
   path: string;
   rawPath: RawPath;
+  status: Change['status'];
   before: Entry;
   after: Entry;
 }
@@ -45,9 +46,8 @@ export function diffTrees(store: Store, from: string, to: string): Change[] {
   const output = store.run([...DIFF, '-z', '--raw', '--numstat', treeId(from), treeId(to)]).toString('latin1');
   const records = parseRecords(output);
   const counts = output.split('\0').slice(2 * records.length);
-  return records.map(({ path, before, after }, index) => {
+  return records.map(({ path, status }, index) => {
     const [added, removed] = counts[index]?.split('\t') ?? [];
-    const status = before.mode === MODES.absent ? 'added' : after.mode === MODES.absent ? 'deleted' : 'modified';
     return { path, status, added: Number(added) || 0, removed: Number(removed) || 0 };
   });
 }
@@ -108,6 +108,7 @@ function parseRecords(output: string): EntryChange[] {
   return [...output.matchAll(RAW_RECORD)].map(([, oldMode = '', mode = '', oldId = '', id = '', rawPath = '']) => ({
     path: Buffer.from(rawPath, 'latin1').toString(),
     rawPath,
+    status: oldMode === MODES.absent ? 'added' : mode === MODES.absent ? 'deleted' : 'modified',
     before: { mode: oldMode, id: oldId },
     after: { mode, id },
   }));
